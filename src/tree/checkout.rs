@@ -2,7 +2,7 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use bstr::{BStr, ByteSlice};
@@ -32,10 +32,11 @@ pub fn git_path(path: &Path) -> &BStr {
     path.as_os_str().as_bytes().as_bstr()
 }
 
+#[derive(Clone)]
 pub struct Checkout {
-    shared: Box<ThreadSafeRepository>,
+    shared: Arc<ThreadSafeRepository>,
     /// Handles keep their caches between uses, but serve one thread at a time.
-    idle: Mutex<Vec<Repository>>,
+    idle: Arc<Mutex<Vec<Repository>>>,
     /// The tree's root, from the repository's.
     pub prefix: PathBuf,
 }
@@ -53,7 +54,7 @@ impl Checkout {
         })?;
         let shared = ThreadSafeRepository::open(root)
             .with_context(|| format!("cannot read the git repository in {}; try `git status` there", root.display()))?;
-        Ok(Self { shared: Box::new(shared), idle: Mutex::default(), prefix: folder.strip_prefix(root)?.to_owned() })
+        Ok(Self { shared: Arc::new(shared), idle: Arc::default(), prefix: folder.strip_prefix(root)?.to_owned() })
     }
 
     pub fn with<T>(&self, read: impl FnOnce(&Repository) -> T) -> T {

@@ -24,12 +24,16 @@ enum Named {
 
 impl Named {
     /// A revision wins over a path, or the work could supply its own `main`. `./main` is always the path.
-    fn read(cwd: &Path, root: &Path, name: &OsStr) -> Result<Self> {
+    fn read(cwd: &Path, root: &Path, name: &OsStr, other_side: Option<&Self>) -> Result<Self> {
         let (path, text) = (cwd.join(name), name.to_string_lossy());
         let is_path = text.starts_with(['.', '/']);
         if !is_path {
-            match Tree::revision(root, &text) {
-                Ok(tree) => return Ok(Self::Revision(tree)),
+            let revision = match other_side.and_then(Self::checkout) {
+                Some(opened) => Revision::named(opened.clone(), root.to_owned(), &text),
+                None => Revision::open(root, &text),
+            };
+            match revision {
+                Ok(revision) => return Ok(Self::Revision(Tree::new(Storage::Revision(revision), text))),
                 Err(error) if !path.exists() && (checkout_root(root).is_some() || text.starts_with("HEAD")) => {
                     return Err(error);
                 }
@@ -47,6 +51,10 @@ impl Named {
             Ok(Self::Patch(path))
         }
     }
+
+    fn checkout(&self) -> Option<&Checkout> {
+        if let Self::Revision(tree) = self { tree.base.checkout() } else { None }
+    }
 }
 
 /// Opens what `--before` and `--after` name, from the folder `cwd`. With no `before`, it is
@@ -59,9 +67,9 @@ pub fn open_pair(
 ) -> Result<(Tree, Tree)> {
     let cwd = canonical(cwd)?;
     let root = checkout_root(&cwd).unwrap_or(&cwd);
-    let read = |name: Option<&OsStr>| name.map(|name| Named::read(&cwd, root, name)).transpose();
     let [before_label, after_label] = [before, after].map(|name| name.unwrap_or_default().to_string_lossy());
-    let (before, after) = (read(before)?, read(after)?);
+    let before = before.map(|name| Named::read(&cwd, root, name, None)).transpose()?;
+    let after = after.map(|name| Named::read(&cwd, root, name, before.as_ref())).transpose()?;
     // Where in the checkout the project is, when one side is a copy of it.
     let place_of = |copy: &Tree| match copy.home() {
         Some(home) if checkout_root(home) == Some(root) && copy.holds_tracked_files() => Ok(home.to_owned()),

@@ -23,7 +23,10 @@ pub struct Revision {
 impl Revision {
     pub fn open(folder: &Path, name: &str) -> Result<Self> {
         let folder = canonical(folder)?;
-        let checkout = Checkout::around(&folder)?;
+        Self::named(Checkout::around(&folder)?, folder, name)
+    }
+
+    pub fn named(checkout: Checkout, folder: PathBuf, name: &str) -> Result<Self> {
         let commit = checkout.with(|repository| resolve(repository, name))?;
         Self::at(checkout, folder, commit)
     }
