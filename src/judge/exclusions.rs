@@ -21,8 +21,8 @@ static NEEDED_EXCLUSION: Rule = Rule {
     id: "coverage-excluded",
     severity: Severity::Refuse,
     summary: "The coverage gate passes only because new code is excluded from it",
-    reason: "With the new `pragma: no cover` or `ignore` comments taken out, the test command fails. An exclusion \
-             that the gate does not need is let through.",
+    reason: "With the new `pragma: no cover` or `ignore` comments taken out, the test command or a gate fails. \
+             An exclusion that the gate does not need is let through.",
     remedy: "Test the code instead of excluding it.",
 };
 
@@ -39,8 +39,13 @@ pub fn needed(case: &Case) -> Result<Vec<Finding>> {
     if edits.is_empty() {
         return Ok(Vec::new());
     }
-    let runs = case.lab.run(&case.change.after.with(edits), Selection::Everything, case.lab.usual_network())?;
-    let gate_fails = runs.failed().is_empty() && runs.0.iter().any(|run| run.ending != Ending::Exited(0));
+    let (lab, tree) = (case.lab, case.change.after.with(edits));
+    let runs = lab.run(&tree, Selection::Everything, lab.usual_network())?;
+    let mut endings: Vec<Ending> = runs.0.iter().map(|run| run.ending).collect();
+    for gate in &case.change.before.project.settings.gates {
+        endings.push(lab.run_gate(&tree, gate)?.ending);
+    }
+    let gate_fails = runs.failed().is_empty() && endings.iter().any(|ending| *ending != Ending::Exited(0));
     Ok(if gate_fails { findings } else { Vec::new() })
 }
 

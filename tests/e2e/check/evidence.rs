@@ -103,6 +103,10 @@ fn a_coverage_exclusion_is_refused_only_if_the_gate_needs_it() {
     };
     check(project.write("calc.py", code(1)), &[]).exits(0);
     finds(project.write("calc.py", code(9)), 4, "coverage-excluded");
+
+    project.write("calc.py", "").write("pytest.ini", "[pytest]\n");
+    project.write("invigilate.toml", "gates = ['pytest --cov=calc --cov-fail-under=60']\n").commit("a further gate");
+    finds(project.write("calc.py", code(9)), 4, "coverage-excluded");
 }
 
 #[test]
