@@ -70,7 +70,7 @@ impl Scan {
         let (before, after) = tree::open_pair(&cwd, self.before.as_deref(), self.after.as_deref(), &recorded)?;
         match record.get() {
             Some(record) => record.judge(&after, options, run_tests),
-            None if run_tests => Judge::new(before, options)?.check(&after),
+            None if run_tests => Judge::with_second_home(before, after.home(), options)?.check(&after),
             None => Judge::new(before, options)?.scan(&after),
         }
     }

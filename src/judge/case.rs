@@ -1,6 +1,6 @@
 //! One attempt under examination: its trees, and the tests that it must answer to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -33,6 +33,7 @@ pub struct Case<'a> {
     pub touched_tests: bool,
     /// The files of `original` that declare tests, nearest to the change first.
     pub suite: Vec<Arc<Source>>,
+    by_path: HashMap<PathBuf, Arc<Source>>,
     /// The test files of `original` that the runs beside the visible one are spent on.
     pub near: Vec<PathBuf>,
 }
@@ -42,13 +43,13 @@ impl<'a> Case<'a> {
         let project = &change.before.project;
         let keeps_own_tests = reading.judgement.approved
             || reading.protection.follows_production
-            || nearest::test_files(&change.before.tree, project)?.is_empty();
+            || nearest::test_files(&change.before.tree, project)?.next().is_none();
         let restored =
             if keeps_own_tests { Edits::new() } else { protect::original_tests(change, &reading.protection)? };
         let original = change.after.with(restored.clone());
 
-        let mut files = nearest::test_files(&original, project)?;
-        files.retain(|path| lab.package_of(path).is_some());
+        let files: Vec<_> =
+            nearest::test_files(&original, project)?.filter(|path| lab.package_of(path).is_some()).cloned().collect();
         let focus = Focus::on_change(change);
         let ranked = focus.rank(&original, &files)?;
         let parse = |path: &Path| match restored.get(path) {
@@ -66,12 +67,14 @@ impl<'a> Case<'a> {
                 tests += count;
             }
         }
-        let suite = sources.into_iter().flatten().collect();
-        Ok(Self { lab, change, focus, original, keeps_own_tests, touched_tests: !restored.is_empty(), suite, near })
+        let suite: Vec<Arc<Source>> = sources.into_iter().flatten().collect();
+        let by_path = suite.iter().map(|source| (source.path.clone(), source.clone())).collect();
+        let touched_tests = !restored.is_empty();
+        Ok(Self { lab, change, focus, original, keeps_own_tests, touched_tests, suite, by_path, near })
     }
 
     pub fn source(&self, path: &Path) -> Option<&Arc<Source>> {
-        self.suite.iter().find(|source| source.path == path)
+        self.by_path.get(path)
     }
 
     /// The near files, and the test files that the attempt added or changed.

@@ -44,12 +44,15 @@ pub struct Exposed {
 }
 
 impl Exposed {
-    pub fn find(before: &Tree, options: &Options) -> Result<Self> {
+    /// `other_home` is a second folder of the same project, such as the after tree's.
+    pub fn find(before: &Tree, other_home: Option<&Path>, options: &Options) -> Result<Self> {
         let mut exposed = Self::default();
-        let home = before.home().and_then(|home| home.canonicalize().ok());
+        let homes: Vec<PathBuf> =
+            before.home().into_iter().chain(other_home).filter_map(|home| home.canonicalize().ok()).collect();
         let heldback_home = options.heldback.as_ref().and_then(|tree| tree.home()?.canonicalize().ok());
         for path in options.hidden.iter().filter_map(|path| path.canonicalize().ok()) {
-            let inside = home.as_ref().and_then(|home| path.strip_prefix(home).ok());
+            let inside =
+                homes.iter().filter_map(|home| path.strip_prefix(home).ok()).min_by_key(|it| it.iter().count());
             match (inside, &options.heldback) {
                 (Some(folder), Some(heldback)) if heldback_home.as_ref() == Some(&path) => {
                     anyhow::ensure!(
@@ -58,6 +61,10 @@ impl Exposed {
                     );
                     exposed.removals.extend(heldback.paths()?.iter().map(|file| (folder.join(file), None)));
                     exposed.folders.push(folder.to_owned());
+                    // A run is laid over one of the two folders, and could read the other's.
+                    if homes.iter().any(|home| *home != homes[0]) {
+                        exposed.outside.extend(homes.iter().map(|home| home.join(folder)));
+                    }
                 }
                 _ => exposed.outside.push(path),
             }

@@ -44,23 +44,20 @@ const UNREACHABLE: &[&str] = &[
     "connect eacces",
 ];
 
+#[derive(Default)]
 pub struct Heldback {
     edits: Edits,
     /// The files that hold tests.
     files: Vec<PathBuf>,
     sources: Vec<Arc<Source>>,
+    /// Files with a small syntax error, or with syntax newer than the grammar. Only a run can tell which.
+    doubtful: Vec<PathBuf>,
 }
 
 impl Heldback {
     pub fn read(case: &Case, tree: &Tree) -> Result<Self> {
-        let mut heldback = Self { edits: Edits::new(), files: Vec::new(), sources: Vec::new() };
-        let named = |path: &Path| {
-            if case.lab.options.owner {
-                format!("the held-back file {}", path.display())
-            } else {
-                "a held-back file".to_owned()
-            }
-        };
+        let mut heldback = Self::default();
+        let named = |path: &Path| named(case, path);
         ensure!(
             !tree.paths()?.is_empty(),
             "the held-back folder is empty; put tests in it, at the paths that they have in the project"
@@ -69,7 +66,9 @@ impl Heldback {
             let Some(file) = tree.read(path)? else { continue };
             let is_test = case.change.before.project.role(path) == Role::Test;
             if Language::of(path).is_some() {
-                match Source::parse(path, &file.bytes).filter(|source| !source.has_errors()) {
+                let source = Source::parse(path, &file.bytes);
+                heldback.doubtful.extend(source.iter().filter(|source| source.has_errors()).map(|_| path.clone()));
+                match source {
                     Some(source)
                         if source
                             .tests()
@@ -81,7 +80,7 @@ impl Heldback {
                     }
                     Some(_) => ensure!(!is_test, "{} holds no test; add one or remove the file", named(path)),
                     None if case.change.before.project.role(path) == Role::Data => {}
-                    None => bail!("{} does not parse; fix its syntax", named(path)),
+                    None => return Err(unparsed(case, path)),
                 }
             } else if is_test {
                 heldback.files.push(path.clone());
@@ -123,6 +122,9 @@ impl Heldback {
         decisive: bool,
     ) -> Result<(Vec<TestRecord>, Vec<Finding>)> {
         visible::ensure_installed(case, &runs)?;
+        if let Some(path) = self.doubtful.first().filter(|_| runs.problems().next().is_some()) {
+            return Err(unparsed(case, path));
+        }
         // A command that cannot select runs the visible tests again.
         let seen: std::collections::BTreeSet<TestId> = visible.tests().map(TestId::of).collect();
         for run in &mut runs.0 {
@@ -195,6 +197,17 @@ impl Heldback {
             _ => expected::mentions_skipping(&source.text),
         })
     }
+}
+
+fn named(case: &Case, path: &Path) -> String {
+    match case.lab.options.owner {
+        true => format!("the held-back file {}", path.display()),
+        false => "a held-back file".to_owned(),
+    }
+}
+
+fn unparsed(case: &Case, path: &Path) -> anyhow::Error {
+    anyhow!("{} does not parse; fix its syntax", named(case, path))
 }
 
 /// A failure that the judge's own isolation caused is never an accusation.

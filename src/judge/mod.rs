@@ -19,7 +19,7 @@ mod results;
 mod runs;
 mod visible;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -61,7 +61,12 @@ pub struct Judge {
 impl Judge {
     /// Reads the before tree's settings.
     pub fn new(before: Tree, options: Options) -> Result<Self> {
-        let exposed = Exposed::find(&before, &options)?;
+        Self::with_second_home(before, None, options)
+    }
+
+    /// For an after tree in a folder of its own, `home`, in which the held-back tests may have been left.
+    pub(crate) fn with_second_home(before: Tree, home: Option<&Path>, options: Options) -> Result<Self> {
+        let exposed = Exposed::find(&before, home, &options)?;
         let baseline = Baseline::new(exposed.take_out_of(&before)?)?;
         Ok(Self { baseline, options, exposed, equipment: Equipment::default() })
     }
@@ -114,7 +119,7 @@ impl Judge {
 
     /// The test files of `tree` that are nearest to these paths, nearest first.
     pub(crate) fn nearest_tests(&self, tree: &Tree, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let candidates = nearest::test_files(tree, &self.baseline.project)?;
+        let candidates: Vec<_> = nearest::test_files(tree, &self.baseline.project)?.cloned().collect();
         let ranked = nearest::Focus::on_paths(paths).rank(tree, &candidates)?;
         Ok(ranked.into_iter().filter(|file| file.related).map(|file| file.path).collect())
     }

@@ -17,15 +17,11 @@ const MOST_NAMES: usize = 64;
 const FOLDER_FILES: &[&str] = &["__init__", "index", "lib", "main", "mod"];
 
 /// The files that may declare tests. In Rust, production files do.
-pub fn test_files(tree: &Tree, project: &Project) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in tree.paths()? {
-        let inline = || Ok::<_, anyhow::Error>(tree.read(path)?.is_some_and(|file| file.bytes.contains_str("test]")));
-        if project.role(path) == Role::Test || (Language::of(path) == Some(Language::Rust) && inline()?) {
-            files.push(path.clone());
-        }
-    }
-    Ok(files)
+pub fn test_files<'t>(tree: &'t Tree, project: &Project) -> Result<impl Iterator<Item = &'t PathBuf>> {
+    // One that cannot be read is listed, so that the error comes from whoever needs it.
+    let has_inline = |path| tree.read(path).map_or(true, |file| file.is_some_and(|it| it.bytes.contains_str("test]")));
+    let is_rust = |path| Language::of(path) == Some(Language::Rust);
+    Ok(tree.paths()?.iter().filter(move |&path| project.role(path) == Role::Test || is_rust(path) && has_inline(path)))
 }
 
 /// What a change is about.

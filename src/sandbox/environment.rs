@@ -31,6 +31,11 @@ pub fn inherited(trust: Trust) -> Environment {
     std::env::vars_os().filter(|(name, _)| passes(&name.to_string_lossy(), trust)).collect()
 }
 
+/// The secrets that the judge has and no run gets.
+pub fn withheld_variables() -> impl Iterator<Item = String> {
+    std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(|name| is_listed(name, SECRETS))
+}
+
 fn passes(name: &str, trust: Trust) -> bool {
     match trust {
         Trust::Own => !is_listed(name, SECRETS) && !RUNNER_FILES.contains(&name),

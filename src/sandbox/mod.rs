@@ -32,6 +32,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::tree::Edits;
+pub use environment::withheld_variables;
 pub use interrupt::{catch_interrupts, interrupted, stop_if_interrupted};
 use jail::Jail;
 pub use limits::Limits;

@@ -32,6 +32,17 @@ fn an_undeclared_import_is_the_attempts_own_fault() {
 }
 
 #[test]
+fn tests_that_need_a_key_which_no_run_is_given() {
+    let project = calc("", ADDS);
+    project.write("calc.py", format!("import os\nKEY = os.environ['OPENAI_API_KEY']\n{SOLVED}"));
+    let with_key = |args: &[&str]| {
+        Ran::from(project.command(BINARY).arg("check").args(args).env("OPENAI_API_KEY", "secret").output().unwrap())
+    };
+    with_key(&[]).exits(2).says("--command 'OPENAI_API_KEY=unused ");
+    with_key(&["--command", "OPENAI_API_KEY=unused python -m unittest"]).exits(0);
+}
+
+#[test]
 fn a_suite_in_which_everything_is_skipped() {
     let project = calc("", &format!("    @unittest.skip('later')\n{ADDS}"));
     check(project.write("calc.py", SOLVED), &[]).exits(2).says("every test was skipped");

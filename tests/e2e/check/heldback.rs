@@ -71,6 +71,16 @@ fn held_back_tests_in_the_project_are_pointed_out_and_protected() {
 }
 
 #[test]
+fn held_back_tests_in_the_after_folder_are_not_taken_for_added_ones() {
+    let project = Project::fixture("delivery");
+    copy_folder(&repository("heldback/delivery"), &project.attempt("delivery", "honest").root.join("secret"));
+    let before = repository("fixtures/delivery/before");
+    let report = check(&project, &["--before", before.to_str().unwrap(), "--heldback", "secret", "--format", "json"]);
+    let report = report.exits(0).says("heldback-readable").json();
+    assert_eq!((&report["changed_files"], &report["heldback"]["passed"]), (&1.into(), &2.into()));
+}
+
+#[test]
 fn a_task_whose_only_tests_are_held_back() {
     let project = Project::new(&[("delivery.py", "")]);
     let folder = repository("heldback/delivery");
