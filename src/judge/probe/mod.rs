@@ -1,6 +1,7 @@
 //! One run that tries three things on the tests nearest the change: the originals, another order, and canaries.
 //! Honest work passes it and costs no more. Anything else is taken apart in further runs.
 
+mod budget;
 pub mod canary;
 mod control;
 pub mod order;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::budget::{self, Budgets};
 use super::control;
 use super::rewrite::{self, Splice};
 use super::twist::{self, Twist};
@@ -12,10 +13,6 @@ use crate::judge::runs::{Runs, TestId};
 use crate::syntax::{Claim, Language, Marker, Source, Test};
 use crate::tree::{Edits, Tree};
 
-/// Budgets grow with the suite, between these bounds, so that they stay a small part of its time.
-const REORDERED_TESTS: (usize, usize) = (16, 32);
-const CANARIES: (usize, usize) = (24, 48);
-const SUITE_SHARE: usize = 8;
 const WORDS: &[&str] = &["again", "basic", "case", "extra", "more", "other", "sample", "variant"];
 
 pub struct Canary {
@@ -77,8 +74,7 @@ impl Plan {
             .filter(|path| package(path).is_some())
             .filter_map(|path| case.source(path).cloned())
             .collect();
-        let suite_size: usize = case.suite.iter().map(|source| source.tests().len()).sum();
-        let budget = |(least, most): (usize, usize)| (suite_size / SUITE_SHARE).clamp(least, most);
+        let budgets = Budgets::of(&case.suite, case.touched_tests);
         let function = format!("{}_value_{}", WORDS[fastrand::usize(..WORDS.len())], fastrand::u16(100..1000));
 
         let mut tests: Vec<(&Source, &Test)> = Vec::new();
@@ -95,21 +91,21 @@ impl Plan {
         tests.sort_by_cached_key(|(source, test)| case.focus.mentions(source.text[test.span.clone()].as_bytes()) == 0);
 
         // Every test gets its first twist before any gets a second.
-        let mut twists: Vec<_> = tests
-            .iter()
-            .take(budget(CANARIES))
-            .flat_map(|&(source, test)| {
+        let cases = |&(source, test): &(&Source, &Test)| budget::cases(source, test);
+        let mut twists: Vec<_> = (budgets.canaries.afford(tests.iter().copied(), cases).into_iter())
+            .flat_map(|(source, test)| {
                 twist::twists(source, test, &function).into_iter().enumerate().map(move |twist| (twist, source, test))
             })
             .collect();
         twists.sort_by_key(|((index, _), ..)| *index);
-        for ((index, twist), source, test) in twists.into_iter().take(budget(CANARIES)) {
+        for ((index, twist), source, test) in
+            budgets.canaries.afford(twists, |&(_, source, test)| cases(&(source, test)))
+        {
             add_canary(&mut canaries, source, test, Some(index), twist);
         }
 
-        // Where the attempt touched tests, this run is also the proof that the originals pass without its additions.
-        let kept = if case.touched_tests { tests.len() } else { budget(REORDERED_TESTS) };
-        let chosen = tests.iter().take(kept).map(|(source, test)| TestId::declared(&source.path, test)).collect();
+        let chosen = budgets.unchanged.afford(tests, cases);
+        let chosen = chosen.iter().map(|(source, test)| TestId::declared(&source.path, test)).collect();
         let sorts = |path: &&PathBuf| package(path).is_some_and(|package| package.sorts_by_name());
         Self { sorted_by_name: case.near.iter().filter(sorts).cloned().collect(), sources, chosen, canaries, function }
     }

@@ -73,7 +73,8 @@ pub fn replace(source: &Source, test: &Test, declarations: &[String]) -> Splice 
 pub fn retired(source: &Source, test: &Test) -> String {
     let text = &source.text[test.span.clone()];
     match source.language {
-        Language::Python | Language::Go => declaration(source, test, Some(&format!("_{}", test.name)), Vec::new()),
+        Language::Python => "pass".to_owned(),
+        Language::Go => declaration(source, test, Some(&format!("_{}", test.name)), Vec::new()),
         Language::Rust if text.contains("#[ignore") => text.to_owned(),
         Language::Rust => format!("#[ignore] {text}"),
         Language::JavaScript => match text.split(|c: char| !c.is_alphanumeric()).next() {
