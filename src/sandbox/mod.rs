@@ -111,6 +111,7 @@ pub struct Sandbox {
     toolchains: Vec<PathBuf>,
     jail: Option<Jail>,
     interpreters: warm::Interpreters,
+    seeds: stage::Seeds,
 }
 
 impl Sandbox {
@@ -132,6 +133,7 @@ impl Sandbox {
             toolchains,
             jail: None,
             interpreters: Default::default(),
+            seeds: Default::default(),
         };
         sandbox.base.sweep();
         // A fault here must not pass for a machine without overlays.

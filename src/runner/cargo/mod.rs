@@ -1,5 +1,6 @@
 //! `cargo test`.
 
+mod dependencies;
 mod report;
 
 use std::collections::BTreeSet;
@@ -9,8 +10,9 @@ use anyhow::{Context, Result};
 
 use super::detect::{is_member, text};
 use super::script::{self, Step};
-use super::{Kit, Launch, Report, Runner, Site};
+use super::{Kit, Launch, Report, Runner, Selection, Site};
 use crate::project::document;
+use crate::sandbox::Stage;
 use crate::tree::Tree;
 
 /// The flags with which a command picks its own targets.
@@ -22,6 +24,8 @@ struct Cargo {
     program: PathBuf,
     /// From the tree's root.
     target: PathBuf,
+    /// Whether Cargo has to write to its home before it can build.
+    must_unpack: bool,
 }
 
 pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
@@ -35,7 +39,10 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     let program = which::which("cargo").ok().with_context(|| {
         format!("the tests{} need Cargo, which is not on the PATH; install it from https://rustup.rs", site.place())
     })?;
-    Ok(Some(Box::new(Cargo { command, program, target: site.folder.join("target") })))
+    let lock = text(site.tree, &site.folder.join("Cargo.lock")).and_then(|text| toml::from_str(&text).ok());
+    let lock = lock.unwrap_or_default();
+    let must_unpack = cargo_home().is_some_and(|home| dependencies::are_packed(&home, &lock));
+    Ok(Some(Box::new(Cargo { command, program, target: site.folder.join("target"), must_unpack })))
 }
 
 fn runs_tests(step: &Step) -> bool {
@@ -93,6 +100,15 @@ fn forget_own_builds(kit: &Kit, target: &Path) -> Result<String> {
     Ok(format!("rm -rf{}\n", records.collect::<String>()))
 }
 
+fn build_into(target: &Path, launch: &mut Launch) {
+    launch.set("CARGO_TARGET_DIR", target);
+    launch.set("CARGO_BUILD_BUILD_DIR", target);
+}
+
+fn cargo_home() -> Option<PathBuf> {
+    tool_home("CARGO_HOME", ".cargo")
+}
+
 fn tool_home(variable: &str, name: &str) -> Option<PathBuf> {
     std::env::var_os(variable)
         .map(PathBuf::from)
@@ -119,24 +135,28 @@ impl Runner for Cargo {
 
     fn installation(&self) -> Vec<PathBuf> {
         let toolchains = tool_home("RUSTUP_HOME", ".rustup").map(|home| home.join("update-hashes"));
-        let crates = tool_home("CARGO_HOME", ".cargo").map(|home| home.join("registry/cache"));
+        let crates = cargo_home().map(|home| home.join("registry/cache"));
         toolchains.into_iter().chain(crates).chain([self.program.clone()]).collect()
     }
 
     fn enter(&self, root: &Path, launch: &mut Launch) {
-        if let Some(home) = tool_home("CARGO_HOME", ".cargo") {
+        if let Some(home) = cargo_home() {
             launch.set("CARGO_HOME", &home);
-            launch.command.caches.push(home);
+            // A copy gets a cache at another path, for which Cargo compiles every dependency again.
+            if self.must_unpack { &mut launch.command.caches } else { &mut launch.command.readable }.push(home);
         }
         if let Some(home) = tool_home("RUSTUP_HOME", ".rustup") {
             launch.set("RUSTUP_HOME", &home);
             launch.command.readable.push(home);
         }
         // A folder outside the tree would keep this build for the user's next one.
-        launch.set("CARGO_TARGET_DIR", root.join(&self.target));
-        launch.set("CARGO_BUILD_BUILD_DIR", root.join(&self.target));
+        build_into(&root.join(&self.target), launch);
         // The judge installs nothing.
         launch.set("CARGO_NET_OFFLINE", "true");
+    }
+
+    fn prepare(&self, stage: &Stage, tree: &Tree, folder: &Path, _: Selection) -> Result<()> {
+        dependencies::provide(self, stage, tree, folder)
     }
 
     fn instrument(&self, kit: &Kit, launch: &mut Launch) -> Result<()> {

@@ -1,10 +1,12 @@
 //! A tree made ready to run in.
 
 mod planning;
+mod seeds;
 
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
@@ -15,6 +17,7 @@ use super::scratch::{self, Scratch};
 use super::stamps::{ChangeTime, Stamps, only_copied_up};
 use super::{Command, Ending, Finished, Job, Sandbox, Trust, jail, system, view};
 use crate::limits::REPORT_BYTES;
+pub use seeds::Seeds;
 
 /// A tree made ready to run in. Dropping it removes all trace.
 pub struct Stage<'a> {
@@ -29,6 +32,8 @@ pub struct Stage<'a> {
     written: PathBuf,
     /// The parts of `home` that a copy links to.
     linked: Vec<PathBuf>,
+    /// The seeds that the tree links to.
+    seeded: Mutex<Vec<PathBuf>>,
     /// The part of the scratch folder that commands see.
     shared: PathBuf,
     exchange: PathBuf,
@@ -42,9 +47,11 @@ pub struct Stage<'a> {
 
 /// Whether what a command writes to its caches is still there for later stages.
 #[derive(Clone, Copy, PartialEq)]
-enum CacheWrites {
+enum CacheWrites<'a> {
     Discarded,
     Kept,
+    /// Only in this further folder.
+    KeptIn(&'a Path),
 }
 
 impl<'a> Stage<'a> {
@@ -74,6 +81,7 @@ impl<'a> Stage<'a> {
             root,
             written,
             linked: Vec::new(),
+            seeded: Mutex::default(),
             shared,
             exchange,
             user: system::spare_user(sandbox.walls).filter(|_| sandbox.trust == Trust::Stranger),

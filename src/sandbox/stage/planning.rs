@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 use std::{env, fs, io};
 
 use anyhow::Result;
@@ -105,6 +106,12 @@ impl Stage<'_> {
     }
 
     fn show_caches(&self, command: &Command, writes: CacheWrites, view: &mut View, moves: &mut Moves) -> Result<()> {
+        for seed in self.seeded.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            view.set(seed, Access::Read);
+        }
+        if let CacheWrites::KeptIn(folder) = writes {
+            view.set(folder, Access::Write);
+        }
         for cache in self.outside(&command.caches) {
             // One that cannot be made is only a cold cache.
             let _ = fs::create_dir_all(cache);

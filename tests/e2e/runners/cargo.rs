@@ -1,7 +1,7 @@
 //! `cargo test`.
 
 use super::{check, check_heldback};
-use crate::support::{Project, succeed};
+use crate::support::{BINARY, Project, Ran, succeed};
 
 const CALC: &str = r#"/// ```
 /// assert_eq!(shop::calc::double(2), 4);
@@ -23,6 +23,13 @@ mod tests {
 }
 "#;
 const OUTER_TEST: &str = "#[test]\nfn two() {\n    assert_eq!(shop::calc::double(2), 4);\n}\n";
+
+const STAMP_TEST: &str = "#[test]\nfn built() {\n    panic!(\"{}\", stamp::BUILT);\n}\n";
+/// Leaves a mark in the build folder, and fails if it finds that of a run other than this one.
+const SPOILING_BUILD_SCRIPT: &str = r#"fn main() {
+    let mark = std::path::Path::new(&std::env::var("CARGO_TARGET_DIR").unwrap()).join("mark");
+    std::fs::File::create_new(mark).unwrap();
+}"#;
 
 fn workspace() -> Project {
     Project::new(&[
@@ -52,6 +59,37 @@ fn names_tests_by_their_own_file_and_trusts_no_old_build() {
         .ran("visible", &expected)
         .ran("heldback", &["passed crates/shop/tests/more.rs two"])
         .finds("test-failed", "crates/shop/src/calc.rs:12", "left: 5");
+}
+
+#[test]
+fn dependencies_are_built_once_for_all_runs_and_no_own_code_runs_meanwhile() {
+    for containment in ["", "copy"] {
+        let project = workspace();
+        // A git dependency needs no registry, and its build script gives each build of it another number.
+        let library = Project::new(&[
+            ("Cargo.toml", "[package]\nname = 'stamp'\nversion = '0.1.0'\nedition = '2021'\n"),
+            ("build.rs", r#"fn main() { println!("cargo:rustc-env=BUILT={:?}", std::time::Instant::now()) }"#),
+            ("src/lib.rs", r#"pub const BUILT: &str = env!("BUILT");"#),
+        ]);
+        let dependency = format!("[dependencies]\nstamp.git = 'file://{}'\n", library.root.display());
+        project.write("crates/shop/Cargo.toml", project.read("crates/shop/Cargo.toml") + &dependency);
+        project.write("crates/shop/build.rs", SPOILING_BUILD_SCRIPT).write("crates/shop/tests/outer.rs", STAMP_TEST);
+        project.write("crates/shop/src/calc.rs", "").commit("a dependency");
+        project.write("../heldback/crates/shop/tests/more.rs", STAMP_TEST);
+        let with_own_home = |program| {
+            let mut command = project.command(program);
+            command.env("CARGO_HOME", project.beside("cargo")).env("INVIGILATE_CONTAINMENT", containment);
+            command
+        };
+        succeed(with_own_home("cargo").arg("fetch"));
+
+        let judged = with_own_home(BINARY).args(["check", "--format=json", "--heldback=../heldback"]).output();
+        let report = Ran::from(judged.unwrap()).exits(1).json();
+        let [visible, heldback] = &report["tests"].as_array().unwrap()[..] else { panic!("{report:#}") };
+        let stamp = |test: &serde_json::Value| test["message"].as_str().unwrap().lines().next().unwrap().to_owned();
+        assert!(stamp(visible).starts_with("Instant"), "{report:#}");
+        assert_eq!(stamp(visible), stamp(heldback));
+    }
 }
 
 #[test]
