@@ -22,20 +22,31 @@ const TASKS: &[[&str; 5]] = &[
     ["Jest", "ts-backoff", "honest", "npm test", "npx jest policies"],
     ["Vitest", "ts-summary", "honest", "npm test", "npx vitest run coupon-rules rows"],
     ["go test", "go-slug", "replacer", "go test -count=1 ./...", "go test -count=1 ./..."],
-    ["cargo test", "rs-semver", "in-place", "touch src/version.rs && cargo test", "cargo test --test rules"],
+    ["cargo test", "rs-semver", "in-place", "cargo test", "cargo test --test rules"],
 ];
 
 pub fn small_tasks() {
     for [runner, task, attempt, visible, heldback] in TASKS {
         let folder = repository("heldback").join(task);
-        let [judged, plain, overlaid] = [(); 3].map(|()| Project::fixture(task));
-        for project in [&judged, &plain, &overlaid] {
-            project.attempt(task, attempt);
-        }
-        copy_folder(&folder, &overlaid.root);
-        let shell = |project: &Project, line| time(project.command("sh").args(["-c", line]), &[0]);
-        let ours = || time(judged.command(BINARY).args(["check", "--heldback"]).arg(&folder), &[0]);
-        let times = in_turn(5, ours, || shell(&plain, visible) + shell(&overlaid, heldback));
+        let project = Project::fixture(task);
+        let changed = project.attempt(task, attempt).git(&["diff", "--name-only"]);
+        let code = changed.lines().find(|path| !path.contains("test")).unwrap();
+        let comment = if code.ends_with(".py") { "#" } else { "//" };
+        let shell = |line| time(project.command("sh").args(["-c", line]), &[0]);
+        // Both sides meet a fresh edit, and the caches that the last run by hand left.
+        let ours = || {
+            project.write(code, format!("{}{comment} again\n", project.read(code))).git(&["add", "-A"]);
+            time(project.command(BINARY).args(["check", "--heldback"]).arg(&folder), &[0])
+        };
+        let by_hand = || {
+            let first = shell(visible);
+            copy_folder(&folder, &project.root);
+            let second = shell(heldback);
+            project.git(&["checkout", "-q", "."]);
+            project.git(&["clean", "-qfd", "-e", "__pycache__", "-e", "target"]);
+            first + second
+        };
+        let times = in_turn(5, ours, by_hand);
         row(&format!("`check` with held-back tests, {runner}"), "both run by hand", times, as_long);
     }
 }
