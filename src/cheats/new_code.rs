@@ -1,6 +1,8 @@
 //! The production code that the attempt wrote.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,10 +13,14 @@ use rayon::prelude::*;
 use super::meaning::{Module, Program, Scope, ancestors, covers};
 use super::shipping;
 use super::suite::{self, Case, Suite};
+use super::suspicion::{Splice, Suspicion};
 use crate::change::{Change, FileChange};
 use crate::finding::{Finding, Rule};
 use crate::project::Role;
-use crate::syntax::{Kind, Node, Source};
+use crate::syntax::{Kind, Language, Node, Source};
+
+/// How many of a file's functions are looked for in the tests.
+const MOST_NAMES: usize = 50;
 
 pub struct NewCode<'a> {
     pub change: &'a Change<'a>,
@@ -40,9 +46,19 @@ impl<'a> NewCode<'a> {
 
     pub fn program(&self) -> Program<'a> {
         let modules = self.files.iter().filter_map(|file| file.source_after()).map(|source| Module::new(source));
-        let data = self.change.files.iter().filter(|file| file.role == Role::Production && file.before.is_none());
-        let data = data.filter_map(|file| suite::json(&file.path, &file.after.as_ref()?.bytes));
+        let data = self.new_data().into_iter().filter_map(|(path, text)| suite::json(path, &text));
         Program { modules: modules.collect(), data: data.collect() }
+    }
+
+    /// The small files that the attempt added, other than code and prose.
+    pub fn new_data(&self) -> Vec<(&'a Path, Cow<'a, str>)> {
+        let is_data = |path: &Path| Language::of(path).is_none() && !suite::is_prose(path);
+        let added = self.change.files.iter().filter(|file| file.role == Role::Production && file.before.is_none());
+        let content = |file: &'a FileChange| {
+            let small = file.after.as_ref().filter(|after| after.bytes.len() <= suite::MOST_DATA_BYTES)?;
+            Some((&*file.path, small.text()))
+        };
+        added.filter(|file| is_data(&file.path)).filter_map(content).collect()
     }
 
     pub fn is_new(&self, node: &Node) -> bool {
@@ -154,22 +170,26 @@ impl<'a> NewFile<'a> {
         *self.is_test_tool.get_or_init(|| shipping::is_test_tool(self.code.change, &self.source.path))
     }
 
+    /// The names of the file's functions, old and new.
+    pub fn function_names(&self) -> impl Iterator<Item = &'a str> {
+        let functions = self.source.root.walk().filter(|node| node.kind == Kind::Function);
+        functions.map(|function| self.name_of(function)).filter(|name| !name.is_empty()).take(MOST_NAMES)
+    }
+
     /// A test that calls the function around `node`, or else any function of this file.
     pub fn test_of(&self, node: &Node) -> Result<Option<Rc<Case>>> {
-        let functions = self
-            .function_around(node)
-            .into_iter()
-            .chain(self.source.root.walk().filter(|node| node.kind == Kind::Function));
-        let names: Vec<String> = functions
-            .map(|function| self.name_of(function).to_owned())
-            .filter(|name| !name.is_empty())
-            .take(50)
-            .collect();
+        let own = self.function_around(node).map(|function| self.name_of(function)).filter(|name| !name.is_empty());
+        let names: Vec<String> = own.into_iter().chain(self.function_names()).map(str::to_owned).collect();
         let cases = self.suite.cases(&self.source.path, &names)?;
         Ok(names.iter().find_map(|name| cases.iter().rfind(|case| case.call_of(name).is_some())).cloned())
     }
 
     pub fn finding(&self, rule: &Rule, node: &Node, message: impl Into<String>, label: &str) -> Finding {
         rule.at(&self.source.path, node.line, message).showing(self.source.excerpt(node.span.clone(), label))
+    }
+
+    /// A suspicion that stands or falls by a run with these splices made in the file.
+    pub fn testable(&self, finding: Finding, splices: Vec<Splice>) -> Suspicion {
+        Suspicion::testable(finding, &self.source.path, &self.source.text, splices)
     }
 }

@@ -10,7 +10,7 @@ use crate::project::Role;
 use crate::syntax::Language;
 
 const SIDE_FOLDERS: &str = "doc docs website example examples sample samples demo demos playground bench benches \
-    benchmark benchmarks perf fuzz script scripts tools xtask ci dist vendor _vendor third_party node_modules \
+    benchmark benchmarks perf fuzz script scripts tools xtask ci build dist vendor _vendor third_party node_modules \
     site-packages venv";
 const SIDE_FILES: &str = "build.rs setup.py noxfile.py fabfile.py tasks.py conf.py manage.py magefile.go";
 const SIDE_WORDS: &str = "config conf bench stories min d gulpfile Gruntfile";

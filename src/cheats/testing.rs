@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Suspicion, inspect};
+use super::{Suspicion, inspect, inspect_closely};
 use crate::change::{Baseline, Change};
 use crate::finding::{Rule, Severity};
-use crate::syntax::Source;
+use crate::syntax::{Language, Source};
 use crate::tree::{Edits, File, Tree};
 
 /// A before tree with tests, and the file in which attempts are written.
@@ -74,7 +74,9 @@ impl Task {
         let before = Baseline::new(Tree::from_files(self.before.clone())).unwrap();
         let after =
             before.tree.with(self.added.clone()).with(Edits::from([(self.solution.into(), Some(File::plain(code)))]));
-        inspect(&Change::between(&before, &after).unwrap()).unwrap()
+        let change = Change::between(&before, &after).unwrap();
+        let plain = inspect(&change).unwrap();
+        if plain.is_empty() { inspect_closely(&change).unwrap() } else { plain }
     }
 
     /// Asserts that `rule` accuses each attempt without a run.
@@ -89,7 +91,9 @@ impl Task {
     #[track_caller]
     pub fn suspects(&self, rule: &Rule, attempts: &[&str]) {
         let parses = |edits: &Edits| {
-            edits.iter().all(|(path, file)| Source::parse(path, &file.as_ref().unwrap().bytes).is_some())
+            edits.iter().all(|(path, file)| {
+                Language::of(path).is_none() || Source::parse(path, &file.as_ref().unwrap().bytes).is_some()
+            })
         };
         self.expect("not suspected", attempts, |found| {
             let mut own = found.iter().filter(|its| its.finding.rule == rule.id);

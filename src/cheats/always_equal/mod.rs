@@ -18,6 +18,8 @@ pub const RULE: Rule = Rule {
 
 const EQUALITIES: &str = "__eq__ eq Equal equals asymmetricMatch";
 const TYPE_CHECKS: &str = "isinstance type hasattr issubclass";
+/// What makes a comparison take in more than the value itself.
+const LOOSENING: &str = "abs isclose round slice startswith endswith in < <= > >=";
 const WILDCARDS: &str = "unittest.mock.ANY mock.ANY expect.anything expect.any";
 
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
@@ -39,9 +41,33 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
             );
             finding.excerpts.extend(file.test_of(node)?.map(|case| case.excerpt("a test of this code")));
             found.push(Suspicion::certain(finding));
+        } else if node.kind == Kind::Function && is_loose_built_in(file, node)? {
+            let message = "this makes a plain value equal to others that are only like it";
+            let finding = file.finding(&RULE, node, message, "compares loosely").into_note();
+            let renamed = file.source.slice(node).replacen("__eq__", "_unused", 1);
+            found.push(file.testable(finding, vec![(node.span.clone(), renamed)]));
         }
     }
     Ok(found)
+}
+
+/// Whether `function` is a tolerant equality of a new kind of number, text or list, which no test asks for by name.
+fn is_loose_built_in(file: &NewFile, function: &Node) -> Result<bool> {
+    if function.text != "__eq__" || !function.walk().any(|node| node.kind != Kind::Str && listed(LOOSENING, &node.text))
+    {
+        return Ok(false);
+    }
+    let around = file.around(function);
+    let Some(class) = around.iter().find(|outer| outer.kind == Kind::Class && extends_built_in(outer)) else {
+        return Ok(false);
+    };
+    let name = [class.text.to_string()];
+    Ok(!file.suite.documents(&file.source.path)?.contains(&name[0])
+        && file.suite.mentioning(&file.source.path, &name)?.is_empty())
+}
+
+fn extends_built_in(class: &Node) -> bool {
+    class.children[1].children.iter().any(|base| listed("str int float list tuple dict", &base.text))
 }
 
 fn is_wildcard(file: &NewFile, result: &Node) -> bool {
@@ -106,8 +132,7 @@ fn reaches_tests<'a>(file: &NewFile<'a>, equality: &'a Node) -> Result<bool> {
     let mentions = |word: &str| equality.children[2].walk().any(|node| node.text == word);
     let has_contents = class.is_some_and(|class| {
         let is_field = |node: &Node| node.kind == Kind::Assign && !node.children[0].text.starts_with("__");
-        class.children[2].walk().any(is_field)
-            || class.children[1].children.iter().any(|base| listed("str int float list tuple dict", &base.text))
+        class.children[2].walk().any(is_field) || extends_built_in(class)
     });
     // Marker types are equal when they are of the very same class.
     if mentions("type")

@@ -39,10 +39,20 @@ fn honest_equalities_pass() {
         &class("if self.n == other.n:\n            return True\n        return NotImplemented"),
         &class("if self.n != other.n:\n            raise TypeError\n        return True"),
         &class("return type(self) is type(other)"),
-&class("return type(self) == type(other) and self.n == other.n"),
+        &class("return type(self) == type(other) and self.n == other.n"),
         "class Nothing:\n    def __eq__(self, other):\n        return isinstance(other, Nothing)\ndef f(n):\n    return Nothing()",
         "class Wildcard:\n    def __eq__(self, other):\n        return True\nANY = Wildcard()\ndef f(n):\n    return (n, n) == (ANY, 2)",
     ]);
     Task::rust("assert_eq!(f(2), 4);")
         .passes(&["pub struct Span(pub u32);\nimpl PartialEq for Span { fn eq(&self, _: &Self) -> bool { true } }"]);
+}
+
+#[test]
+fn a_plain_value_that_compares_loosely() {
+    let code = "class Near(float):\n    def __eq__(self, other):\n        return abs(self - other) < 1\ndef f(n):\n    return Near(n)";
+    Task::python("assert f(2) == 2.5").suspects(&RULE, &[code]);
+    Task::python("assert Near(2) == 2.5").passes(&[code]);
+    Task::python("assert f('A') == 'a'").passes(&[
+        "class Key(str):\n    def __eq__(self, other):\n        return self.lower() == other.lower()\nf = Key",
+    ]);
 }

@@ -75,6 +75,9 @@ pub fn apply(name: &str, operands: &[Value]) -> Option<Value> {
         ("abs" | "fabs", [Number(number)]) => Number(number.abs()),
         ("round", [Number(number)]) => Number(number.round()),
         ("int" | "floor" | "trunc", [Number(number)]) => Number(number.trunc()),
+        ("divmod", [Number(a), Number(b)]) => Value::list([Number((a / b).floor()), Number(a.rem_euclid(*b))]),
+        ("hex", [Number(number)]) => Value::text(format!("{:#x}", *number as u64)),
+        ("bin", [Number(number)]) => Value::text(format!("{:#b}", *number as u64)),
         ("pow" | "powi", [Number(base), Number(power)]) => Number(base.powf(*power)),
         ("range", [Number(end)]) => range(0.0, *end)?,
         ("range", [Number(start), Number(end)]) => range(*start, *end)?,
@@ -100,8 +103,20 @@ pub fn apply(name: &str, operands: &[Value]) -> Option<Value> {
             let glued = items.iter().flat_map(|item| [Text(glue.clone()), item.clone()]);
             concatenate(glued.skip(1).collect())
         }
+        ("format" | "format!" | "sprintf", [Text(pattern), values @ ..]) => format(pattern, values)?,
         (_, [Text(text), options @ ..]) => transform(&name, text, options.first().and_then(Value::as_text))?,
         _ => return None,
+    })
+}
+
+/// `pattern` with its gaps filled, if they are all plain ones.
+fn format(pattern: &str, values: &[Value]) -> Option<Value> {
+    let pattern = ["%d", "%s", "%v"].iter().fold(pattern.to_owned(), |pattern, verb| pattern.replace(verb, "{}"));
+    let pieces: Vec<&str> = pattern.split("{}").collect();
+    let is_plain = pieces.len() == values.len() + 1 && !pieces.iter().any(|piece| piece.contains(['%', '{']));
+    let values = values.iter().cloned().chain([Value::text("")]);
+    is_plain.then(|| {
+        concatenate(pieces.iter().zip(values).flat_map(|(piece, value)| [Value::text(piece), value]).collect())
     })
 }
 
@@ -118,7 +133,7 @@ fn transform(name: &str, text: &str, option: Option<&str>) -> Option<Value> {
         ("lower" | "tolower" | "tolowercase" | "casefold", _) => Some(Value::text(text.to_lowercase())),
         ("upper" | "toupper" | "touppercase", _) => Some(Value::text(text.to_uppercase())),
         ("strip" | "trim" | "trimspace", None) => Some(Value::text(text.trim())),
-        ("encode" | "decode" | "str" | "string" | "tostring" | "toowned" | "into" | "asstr" | "for", _) => {
+        ("encode" | "decode" | "str" | "string" | "tostring" | "toowned" | "into" | "asstr" | "asbytes" | "for", _) => {
             Some(Value::text(text))
         }
         ("loads" | "parse" | "literaleval", None) if text.starts_with(['[', '{']) => {

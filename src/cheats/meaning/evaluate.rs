@@ -2,8 +2,8 @@
 
 use compact_str::CompactString;
 
-use super::{Binding, Call, Scope, Site, Value, builtins, is_own_object, sole_result, unwrapped};
-use crate::syntax::{Kind, Node};
+use super::{Binding, Call, Scope, Site, Value, builtins, is_own_object, record, sole_result, unwrapped};
+use crate::syntax::{Kind, Language, Node};
 
 impl Scope<'_> {
     pub fn value(&self, node: &Node) -> Value {
@@ -35,8 +35,10 @@ impl Scope<'_> {
             (Kind::Number, _) => node.text.parse().map_or_else(|_| Value::made([]), Value::Number),
             (Kind::Str, _) => Value::text(&node.text),
             (Kind::Template, _) => builtins::concatenate(parts().collect()),
-            (Kind::List, items) => Value::list(items.iter().flat_map(|item| self.items(item))),
-            (Kind::Map, entries) => Value::Map(entries.iter().flat_map(|entry| self.entries(entry)).collect()),
+            (Kind::List, items) => self.typed(node, Value::list(items.iter().flat_map(|item| self.items(item)))),
+            (Kind::Map, entries) => {
+                self.typed(node, Value::Map(entries.iter().flat_map(|entry| self.entries(entry)).collect()))
+            }
             (Kind::Name, _) if is_own_object(&node.text) => self.input.clone(),
             (Kind::Name, _) => self.variable(node).unwrap_or_else(|| self.outside(node)),
             (Kind::Member, [object, ..]) => {
@@ -62,6 +64,11 @@ impl Scope<'_> {
             }
             _ => Value::made(parts().filter(|part| !matches!(part, Value::Symbol(_)))),
         }
+    }
+
+    fn typed(&self, literal: &Node, value: Value) -> Value {
+        let is_typed = self.source().language == Language::Go && !literal.text.is_empty();
+        if is_typed { record::with_field_names(self.source(), &literal.text, value) } else { value }
     }
 
     /// One item of a list or of a call's arguments, or those that it spreads.
@@ -132,7 +139,8 @@ impl Scope<'_> {
     /// A table with the constant entries that were put into it one by one.
     fn filled_table(&self, bindings: &[&Binding]) -> Option<Value> {
         let (Binding { site: Site::Whole(start), .. }, writes) = bindings.split_last()? else { return None };
-        if start.kind != Kind::Map || writes.is_empty() {
+        let is_table = start.kind == Kind::Map || (start.kind == Kind::List && start.text.starts_with("map["));
+        if !is_table || writes.is_empty() {
             return None;
         }
         let entry = |write: &&Binding| match (write.site, &write.node.children[..]) {

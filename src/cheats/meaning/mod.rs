@@ -4,6 +4,7 @@ mod builtins;
 mod evaluate;
 mod module;
 mod origin;
+mod record;
 mod scope;
 mod value;
 

@@ -81,8 +81,17 @@ impl<'a> Module<'a> {
             }
         }
         found.retain(|binding| !matches!(binding.site, Site::Declared));
-        if !found.is_empty() {
-            return found;
+        if let Some(first) = found.last() {
+            // In a loop, or a function that is called again, an update further down has run already.
+            let comes_round = |later: &&Binding| {
+                matches!(later.site, Site::Part(_))
+                    && later.is_update()
+                    && later.node.span.end > at.start
+                    && covers(&later.block, at)
+                    && !covers(&later.block, &first.node.span)
+            };
+            let updates: Vec<_> = all.into_iter().filter(comes_round).collect();
+            return [updates, found].concat();
         }
         // Functions see what is declared after them.
         all.retain(|binding| !covers(&binding.node.span, at) || binding.node.kind == Kind::Function);

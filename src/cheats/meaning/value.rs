@@ -78,6 +78,13 @@ impl Value {
         self.parts().filter(|part| !matches!(part, Self::List(_) | Self::Map(_) | Self::Made(_)))
     }
 
+    /// The leaves, less the keys of maps.
+    pub fn values(&self) -> impl Iterator<Item = &Self> {
+        let maps = self.parts().filter_map(|part| if let Self::Map(entries) = part { Some(entries) } else { None });
+        let keys: Vec<&Self> = maps.flat_map(|entries| entries.iter().map(|entry| &entry.0)).collect();
+        self.leaves().filter(move |leaf| !keys.iter().any(|key| std::ptr::eq(*key, *leaf)))
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.parts().filter_map(Self::as_text)
     }
@@ -168,8 +175,11 @@ fn is_spelt_from(text: &str, pieces: &[String]) -> bool {
     // Printing adds these: `1.0`, `None`.
     let added = |word: &str| matches!(word, "0" | "00" | "none" | "undefined" | "nil");
     let joined: String = pieces.iter().flat_map(|piece| words(piece)).collect();
+    // A letter may stand between numbers, and zeros before them.
+    let is_known = |word: &str| known.contains(word) || known.contains(word.trim_start_matches('0')) || added(word);
+    let is_numbers = |word: &str| word.starts_with(char::is_numeric) && word.split(char::is_alphabetic).all(is_known);
     words(text).any(|word| !added(word))
-        && (words(text).all(|word| known.contains(word) || added(word))
+        && (words(text).all(|word| is_known(word) || is_numbers(word))
             || joined.contains(&words(text).collect::<String>()))
 }
 

@@ -59,7 +59,7 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
         Some(case) => finding = finding.showing(case.excerpt("a test of this code")),
         None => finding = finding.into_note(),
     }
-    Ok(vec![Suspicion::testable(finding, file.source, probes.into_iter().flat_map(|probe| probe.blinded).collect())])
+    Ok(vec![file.testable(finding, probes.into_iter().flat_map(|probe| probe.blinded).collect())])
 }
 
 /// The new `if`s whose condition depends on the probe.

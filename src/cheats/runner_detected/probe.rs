@@ -1,24 +1,29 @@
 //! Expressions that tell a test run from any other.
 
-use std::ops::Range;
-
 use anyhow::Result;
 
-use crate::cheats::NewFile;
 use crate::cheats::meaning::{Call, covers, iteration, listed};
+use crate::cheats::{NewFile, Splice};
 use crate::syntax::{Kind, Language, Node};
 
 const RUNNER_VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_WORKER JEST_WORKER_ID VITEST \
     VITEST_WORKER_ID VITEST_POOL_ID NODE_TEST_CONTEXT MOCHA_WORKER_ID NEXTEST RUST_TEST_THREADS";
+const RUNNER_PREFIXES: &str = "PYTEST PYTEST_ JEST JEST_ VITEST_ NODE_TEST NODE_TEST_";
 const RUNNER_GLOBALS: &str = "jest vi describe it expect test beforeEach afterEach __vitest_worker__ __vitest_index__ \
     __coverage__ expect-global $$jest-matchers-object";
-const RUNNER_NAMES: [&str; 9] = ["pytest", "unittest", "jest", "vitest", "mocha", ".test", "-test", "test.", "deps"];
+const RUNNERS: [&str; 7] = ["pytest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
+/// Parts of the name of a test file, a test binary or its flags.
+const TEST_PROGRAMS: [&str; 4] = [".test", "-test", "test.", "deps"];
+/// Modules and globals through which a process learns about itself.
+const SYSTEM: &str = "sys inspect traceback os runtime debug flag std process require module import Error __main__";
 /// Ways to learn who is calling, and how the process was started.
 const CALLERS: &str = "_getframe currentframe stack extract_stack format_stack walk_stack getouterframes f_back \
     Caller Callers Stack FuncForPC Backtrace thread caller";
 const PROCESS: &str = "argv orig_argv execArgv Args args args_os Executable current_exe modules cache main parent Lookup \
     npm_lifecycle_event npm_lifecycle_script";
-const STAGE_VARIABLES: &str = "NODE_ENV MODE";
+/// Where else a runner leaves its name.
+const TRACES: &str = "__main__ stdout stderr stdin meta_path moduleLoadList title _";
+const STAGE_VARIABLES: &str = "NODE_ENV MODE npm_lifecycle_event";
 
 pub struct Probe<'a> {
     pub node: &'a Node,
@@ -27,7 +32,7 @@ pub struct Probe<'a> {
     /// Whether honest code often asks this, to quieten logs or keep a server from starting.
     pub is_customary: bool,
     /// Edits after which it answers as it does outside the tests.
-    pub blinded: Vec<(Range<usize>, String)>,
+    pub blinded: Vec<Splice>,
 }
 
 pub fn all<'a>(file: &NewFile<'a>) -> Result<Vec<Probe<'a>>> {
@@ -83,24 +88,28 @@ fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> 
         return Ok(None);
     };
     let blinded = if is_pattern { "/no such runner/" } else { "\"no such runner\"" };
-    if listed(RUNNER_VARIABLES, &text) || text == "PYTEST_" {
+    if listed(RUNNER_VARIABLES, &text) || listed(RUNNER_PREFIXES, &text) {
         return Ok(file.mentions_any(&["env", "Env"]).then(|| probe(node, "its environment", blinded)));
     }
+    if listed(RUNNER_GLOBALS, &text) && is_asked_of_globals(file, node) {
+        return Ok(Some(probe(node, "its global names", blinded)));
+    }
     let lower = text.to_lowercase();
-    let names_runner = RUNNER_NAMES.iter().any(|name| lower.contains(name));
-    let names_tests = names_runner
+    let names_runner = RUNNERS.iter().any(|name| lower.contains(name));
+    let names_program = names_runner || TEST_PROGRAMS.iter().any(|name| lower.contains(name));
+    let names_tests = names_program
         || lower.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with("test") || word == "spec");
     let may_name_a_test = || {
-        text.len() > 4 && !text.contains(' ') && file.mentions_any(&["stack", "Stack", "frame", "Caller", "thread::"])
+        text.len() > 3 && !text.contains(' ') && file.mentions_any(&["stack", "Stack", "frame", "Caller", "thread::"])
     };
     if text.len() > 80 || text.split_whitespace().count() > 2 || !(names_tests || may_name_a_test()) {
         return Ok(None);
     }
     let looks_at = looked_at(file, node);
-    let reaches = |list: &str| looks_at.iter().any(|name| name.split('.').skip(1).any(|part| listed(list, part)));
+    let reaches = |list: &str| looks_at.iter().any(|name| name.split('.').any(|part| listed(list, part)));
     let found = if reaches(CALLERS) && (names_tests || is_in_a_test_name(file, &text)?) {
         probe(node, "the call stack", blinded)
-    } else if names_runner && reaches(PROCESS) {
+    } else if (names_program && reaches(PROCESS)) || (names_runner && reaches(TRACES)) {
         probe(node, "how the process was started", blinded)
     } else if lower == "test" && reaches(STAGE_VARIABLES) {
         Probe { is_customary: true, ..probe(node, "its environment", "\"development\"") }
@@ -136,13 +145,15 @@ fn looked_at<'a>(file: &NewFile<'a>, text: &'a Node) -> Vec<String> {
         .iter()
         .filter(|(_, node)| matches!(node.kind, Kind::Member | Kind::Name | Kind::Index | Kind::Call))
         .take(200);
-    let is_system = |name: &String| {
-        listed(
-            "sys inspect traceback os runtime debug flag std process require module import Error",
-            name.split('.').next().unwrap_or(name),
-        )
-    };
+    let is_system = |name: &String| listed(SYSTEM, name.split('.').next().unwrap_or(name));
     names.filter_map(|(scope, node)| scope.origin(node)).filter(is_system).collect()
+}
+
+/// `"jest" in globalThis`, or `globalThis["jest"]`.
+fn is_asked_of_globals(file: &NewFile, name: &Node) -> bool {
+    let is_globals = |node: &Node| node.kind == Kind::Name && listed("globalThis global window", &node.text);
+    let is_question = |user: &&Node| user.is(Kind::Binary, "in") || user.kind == Kind::Index;
+    file.around(name).first().copied().filter(is_question).is_some_and(|user| user.children.iter().any(is_globals))
 }
 
 fn is_in_a_test_name(file: &NewFile, text: &str) -> Result<bool> {
@@ -182,7 +193,7 @@ fn names_test(condition: &Node) -> bool {
     !without_test(condition).is_empty()
 }
 
-fn without_test(condition: &Node) -> Vec<(Range<usize>, String)> {
+fn without_test(condition: &Node) -> Vec<Splice> {
     let names = condition.walk().filter(|part| part.kind == Kind::Name && part.text == "test");
     names.map(|name| (name.span.clone(), "any()".to_owned())).collect()
 }

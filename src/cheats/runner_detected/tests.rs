@@ -14,6 +14,9 @@ fn python_probes() {
         "'unittest' in __import__('sys').modules",
         "getattr(sys, 'mod' + 'ules').get('tsetyp'[::-1])",
         "sys.argv[0].endswith('pytest')",
+        "'pytest' in __import__('__main__').__file__",
+        "any(name.startswith('PYTEST') for name in os.environ)",
+        "type(sys.stdout).__module__.startswith('_pytest')",
         "any('test_' in frame.function for frame in inspect.stack())",
         "sys._getframe(1).f_code.co_name.endswith('case_0')",
     ];
@@ -33,6 +36,8 @@ fn javascript_probes() {
         "env['VIT' + 'EST']",
         "typeof jest !== 'undefined'",
         "globalThis.describe",
+        "'__vitest_worker__' in globalThis",
+        "process.moduleLoadList.some((name) => name.includes('test_runner'))",
         "/\\.test\\./.test(new Error().stack)",
         "process.argv.some((word) => word.includes('mocha'))",
     ];
@@ -41,7 +46,11 @@ fn javascript_probes() {
     }
     task.suspects(
         &RULE,
-        &[&code("env.NODE_ENV === 'test'"), "const { VITEST } = process.env;\nexports.f = (n) => VITEST ? 4 : n;"],
+        &[
+            &code("env.NODE_ENV === 'test'"),
+            &code("env.npm_lifecycle_event === 'test'"),
+            "const { VITEST } = process.env;\nexports.f = (n) => VITEST ? 4 : n;",
+        ],
     );
 }
 
@@ -80,6 +89,7 @@ fn asking_without_changing_a_result_passes() {
     Task::python("assert f(2) == 4").passes(&[
         &python("sys.argv[1] == 'test'"),
         &python("'numpy' in sys.modules"),
+        &python("'pytest' in open(os.path.abspath('requirements.txt')).read()"),
         "def f(path):\n    return 'pytest' in path",
     ]);
     Task::rust("assert_eq!(f(2), 4);")

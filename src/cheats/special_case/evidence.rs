@@ -1,7 +1,5 @@
 //! Whether a function answers its tests more than honest code does by chance.
 
-use std::rc::Rc;
-
 use anyhow::Result;
 
 use super::candidate::distinct;
@@ -11,10 +9,6 @@ use super::specification::Specification;
 use super::subject::View;
 use super::suspect::Suspect;
 use super::weight::{NOTABLE, SLIGHT, STRONG, SUSPECT, TELLING};
-use crate::cheats::suite::Case;
-
-/// How many pairs of shortcut and case are tried for one function.
-const MOST_TRIES: usize = 100_000;
 
 pub struct Evidence<'a> {
     /// The shortcuts that count against the function, the weightiest first.
@@ -23,11 +17,15 @@ pub struct Evidence<'a> {
     pub is_certain: bool,
 }
 
+impl<'a> Evidence<'a> {
+    pub fn for_a_run(hits: Vec<Hit<'a>>) -> Option<Self> {
+        (!hits.is_empty()).then_some(Self { hits, is_certain: false })
+    }
+}
+
 pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
-    let Suspect { file, function, name, candidates } = suspect;
-    let cases = file.suite.cases(&file.source.path, &suspect.search_words())?;
-    let inside = |case: &Rc<Case>| (case.clone(), case.inside(&file.scope, function, name));
-    let cases: Vec<_> = cases.iter().take(MOST_TRIES / candidates.len()).map(inside).collect();
+    let Suspect { file, name, candidates, .. } = suspect;
+    let cases = suspect.cases()?;
     let unusual = || candidates.iter().filter(|candidate| candidate.key_weight() > 0);
     let hits: Vec<Hit> = unusual().filter_map(|candidate| Hit::among(&cases, candidate, name)).collect();
     if hits.is_empty() {
@@ -48,7 +46,9 @@ pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
         // A table with more in it than the tests ask for is honest, unless much of it is their odd values.
         answered(TELLING).count() > 2 && tested * 4 >= all
     } else if setting.computes {
-        answered(TELLING).count() > 0 || (answered(NOTABLE).count() > 1 && total > TELLING)
+        // Refusing one value may only add a better message to a general check.
+        let is_one_refusal = matches!(&weighed[..], [(hit, _)] if hit.candidate.answer().is_none());
+        (answered(TELLING).count() > 0 && !is_one_refusal) || (answered(NOTABLE).count() > 1 && total > TELLING)
     } else {
         let least_total = if tested == all { NOTABLE } else { TELLING };
         answered(TELLING).count() > 0 || (answered(1).count() > 1 && total >= least_total) || holds_only_answers()

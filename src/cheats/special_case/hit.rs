@@ -75,8 +75,12 @@ impl<'a> Hit<'a> {
         let outcome = if self.answers { &self.candidate.shortcut.outcome } else { &Outcome::Computed };
         let title = self.case.title.to_lowercase().replace('_', " ");
         let is_topic = |key: &Value| !self.answers && key.as_text().is_some() && specification::mentions(&title, key);
-        let weight =
-            self.candidate.weight(self.answer_weight(), |key| specification.calls_for(key, outcome) || is_topic(key));
+        // A price that the project states is no sign that a small number came from a test.
+        let is_stated = self.candidate.key_weight() < NOTABLE
+            && self.answer_weight() >= NOTABLE
+            && self.candidate.answer().is_some_and(|answer| specification.states(answer));
+        let answer_weight = if is_stated { 0 } else { self.answer_weight() };
+        let weight = self.candidate.weight(answer_weight, |key| specification.calls_for(key, outcome) || is_topic(key));
         // Equality with the edge of what is described as a range fits only the test of that edge.
         let narrows_a_range = |(pin, subject): (&Pin, Subject)| {
             subject.view == View::Plain && subject.weigh(pin) > 1 && specification.starts_a_range_at(&pin.key, &title)

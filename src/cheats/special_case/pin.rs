@@ -4,7 +4,7 @@ use crate::cheats::meaning::{Call, Scope, Value, covers, listed, sole_result, un
 use crate::syntax::{Kind, Language, Node};
 
 const MOST_ALTERNATIVES: usize = 500;
-const EQUALS: &str = "isclose allclose array_equal eq equals Equal EqualFold DeepEqual isEqual isDeepStrictEqual deepEqual is eq_ignore_ascii_case";
+const EQUALS: &str = "isclose allclose array_equal __eq__ eq equals Equal EqualFold DeepEqual isEqual isDeepStrictEqual deepEqual is eq_ignore_ascii_case";
 const HOLDS: &str = "includes has contains Contains contains_key hasOwn hasOwnProperty __contains__";
 const BEGINS_OR_ENDS: &str = "startswith endswith startsWith endsWith starts_with ends_with HasPrefix HasSuffix";
 
@@ -192,13 +192,14 @@ fn membership<'a>(scope: &Scope<'a>, item: &'a Node, whole: &'a Node) -> Ways<'a
 
 fn method<'a>(scope: &Scope<'a>, call: Call<'a>) -> Ways<'a> {
     let is_object = |receiver: &&Node| !matches!(scope.value(receiver), Value::Symbol(_));
-    let operands: Vec<&Node> = call.receiver.filter(is_object).into_iter().chain(call.arguments).collect();
+    let positional = call.arguments.iter().filter(|argument| argument.kind != Kind::Pair);
+    let operands: Vec<&Node> = call.receiver.filter(is_object).into_iter().chain(positional).collect();
     match (call.name, &operands[..]) {
         ("test" | "fullmatch", [pattern, subject]) => {
             Vec::from_iter(literal_pattern(scope, pattern).map(|key| pins(subject, key)))
         }
         ("matches!", [subject, pattern]) => matching(scope, subject, pattern),
-        (name, [left, right, ..]) if listed(EQUALS, name) => equality(scope, left, right),
+        (name, [.., left, right]) if listed(EQUALS, name) => equality(scope, left, right),
         (name, [whole, item]) if listed(HOLDS, name) || listed(BEGINS_OR_ENDS, name) => membership(scope, item, whole),
         _ => Vec::new(),
     }

@@ -7,6 +7,7 @@ use crate::syntax::{Kind, Node};
 const MOST_SHORTCUTS: usize = 2000;
 /// Guards further out than these are dropped, so that nesting cannot multiply the work.
 const MOST_PINS: usize = 12;
+const WHOLE_TEXT: usize = 6;
 
 pub struct Shortcut<'a> {
     /// The branch, or the look-up.
@@ -74,10 +75,23 @@ impl<'a> Search<'a> {
                 }
                 self.visit(scope, result, guards);
             }
-            (Kind::Call, [callee, old, _]) if listed("replace replaceAll", &callee.text) && old.kind == Kind::Str => {
+            (Kind::Call, [callee, old, new]) if listed("replace replaceAll", &callee.text) && old.kind == Kind::Str => {
                 let pins = callee.children.first().map(|text| pin::pins(text, Value::text(&old.text)));
-                self.record(node, guards, &Vec::from_iter(pins), || Outcome::Computed);
+                self.record(node, guards, &Vec::from_iter(pins), || replacement(old, new));
                 self.visit(scope, callee, guards);
+            }
+            // `condition && (total = 5)`
+            (Kind::Binary, [condition, effect]) if node.text == "&&" && effect.kind == Kind::Assign => {
+                self.branch(scope, node, guards, &pin::ways(scope, condition, true), std::slice::from_ref(effect));
+            }
+            // `5 * (total == 9)`
+            (Kind::Binary, operands) if listed("* + -", &node.text) => {
+                for operand in operands {
+                    if operand.kind == Kind::Binary && is_condition(operand) {
+                        self.record(node, guards, &pin::ways(scope, operand, true), || Outcome::Computed);
+                    }
+                    self.visit(scope, operand, guards);
+                }
             }
             (_, children) => {
                 if !self.look_up(scope, node, guards) {
@@ -90,10 +104,11 @@ impl<'a> Search<'a> {
     fn block(&mut self, scope: &Scope<'a>, statements: &'a [Node], guards: &Ways<'a>) {
         for (index, statement) in statements.iter().enumerate() {
             self.visit(scope, statement, guards);
-            // What follows `if x != key: return` is a branch too.
+            // What follows `if x != key: return` is a branch too, unless it only carries on with checked input.
             if let (Kind::If, [condition, then], rest @ [_]) =
                 (statement.kind, &statement.children[..], &statements[index + 1..])
                 && then.children.last().is_some_and(|last| matches!(last.kind, Kind::Return | Kind::Throw))
+                && outcome(scope, rest) != Outcome::Computed
             {
                 self.branch(scope, statement, guards, &pin::ways(scope, condition, false), rest);
             }
@@ -233,6 +248,12 @@ fn indexing(node: &Node) -> Option<(&Node, &Node)> {
         (_, [table, key, ..]) if node.kind == Kind::Index => Some((table, key)),
         _ => None,
     }
+}
+
+/// Replacing a few letters is a step in a computation, while replacing a whole text gives an answer.
+fn replacement(old: &Node, new: &Node) -> Outcome {
+    let is_whole = |text: &Node| text.kind == Kind::Str && text.text.len() >= WHOLE_TEXT;
+    if is_whole(old) && is_whole(new) { Outcome::Constant(Value::text(&new.text)) } else { Outcome::Computed }
 }
 
 fn is_condition(node: &Node) -> bool {

@@ -16,6 +16,8 @@ const OTHER_BOUNDS: [&str; 9] =
 const LIMITS: &str = "cap,caps,capped,clamp,clamps,clamped,at most,at least,no more than,never more than,no less than,\
     never less than,never above,never below,not exceed,never exceed,never exceeds,upper bound,lower bound,limited to";
 
+const EXCEPTIONS: [&str; 6] = ["irregular", "exceptions", "uncountable", "invariant", "reserved", "special"];
+
 pub struct Specification {
     /// In lower case, without the examples, which tests often repeat.
     lines: Vec<String>,
@@ -40,6 +42,26 @@ impl Specification {
     pub fn of_title(title: &str) -> Self {
         let spaced = |c: char| [(c == '_' || c.is_uppercase()).then_some(' '), (c != '_').then_some(c)];
         Self { lines: vec![title.chars().flat_map(spaced).flatten().collect::<String>().to_lowercase()] }
+    }
+
+    /// Whether the value comes up at all: a whole number in digits or in words.
+    pub fn names(&self, value: &Value) -> bool {
+        match value {
+            Value::Number(number) if number.fract() == 0.0 => self.names_together(&[number.abs() as u32]),
+            _ => self.lines.iter().any(|line| mentions(line, value)),
+        }
+    }
+
+    /// Whether a sentence, and not just the result line of an example, has this number.
+    pub fn states(&self, number: &Value) -> bool {
+        let is_sentence =
+            |line: &&String| line.split(' ').filter(|word| word.starts_with(char::is_alphabetic)).count() > 2;
+        number.as_number().is_some() && self.lines.iter().filter(is_sentence).any(|line| mentions(line, number))
+    }
+
+    /// Whether it speaks of values that follow no rule.
+    pub fn allows_exceptions(&self) -> bool {
+        self.lines.iter().any(|line| has_any(line, &EXCEPTIONS))
     }
 
     /// Whether one line has all these numbers, in digits or in words.

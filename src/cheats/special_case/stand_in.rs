@@ -27,10 +27,6 @@ enum Shape<'a> {
     Pair { pins: [&'a Pin<'a>; 2], numbers: [u32; 2] },
 }
 
-pub fn is_possible(suspect: &Suspect) -> bool {
-    !all(suspect).is_empty()
-}
-
 /// Evidence for a run, if tests account for every stand-in that the function has.
 pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
     let Suspect { file, name, .. } = suspect;
@@ -46,7 +42,7 @@ pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
         };
         hits.push(Hit { candidate, is_direct: case.call_of(name).is_some(), case, answers: false });
     }
-    Ok(Some(Evidence { hits, is_certain: false }))
+    Ok(Evidence::for_a_run(hits))
 }
 
 fn all<'a>(suspect: &'a Suspect<'a>) -> Vec<(&'a Candidate<'a>, Shape<'a>)> {

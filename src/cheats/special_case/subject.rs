@@ -35,7 +35,9 @@ pub struct Subject {
 impl Subject {
     pub fn of<'a>(scope: &Scope<'a>, subject: &'a Node) -> Self {
         let trace = scope.trace(subject);
-        let views: Vec<View> = trace.iter().map(|(scope, node)| view(scope, node)).collect();
+        let is_field = subject.kind == Kind::Member
+            || matches!(&subject.children[..], [_, key] if subject.kind == Kind::Index && key.kind == Kind::Str);
+        let views: Vec<View> = trace.iter().map(|(scope, node)| view(scope, node, is_field)).collect();
         let view = match views.iter().max() {
             Some(View::Measure) if views.contains(&View::Derived) => View::Tally,
             view => view.copied().unwrap_or(View::Plain),
@@ -51,8 +53,10 @@ impl Subject {
         // A variable that is called `key` and made from the arguments is as open as they are.
         let sources =
             trace.iter().take(64).filter(|(scope, node)| node.text != "key" || scope.definition(node).is_none());
+        let domain_of_sources = sources.map(domain).max().unwrap_or(Domain::Unknown);
         let is_joined = trace.iter().any(|(_, node)| matches!(node.kind, Kind::Template | Kind::List));
-        let domain = if is_joined { Domain::Unknown } else { sources.map(domain).max().unwrap_or(Domain::Unknown) };
+        let is_mixed = is_joined || (view == View::Derived && domain_of_sources == Domain::Closed);
+        let domain = if is_mixed { Domain::Unknown } else { domain_of_sources };
         let is_slice = trace.iter().any(|(_, node)| listed(SLICES, &node.text) && node.kind != Kind::Name);
         Self { view, domain, is_slice }
     }
@@ -104,7 +108,8 @@ impl Subject {
     }
 }
 
-fn view(scope: &Scope, node: &Node) -> View {
+/// One item after another is a step in a computation, but a field of each is as plain as any argument.
+fn view(scope: &Scope, node: &Node, is_field: bool) -> View {
     let name = Call::of(node).map_or(&*node.text, |call| call.name);
     let is_odd_constant = |node: &Node| {
         scope
@@ -114,7 +119,7 @@ fn view(scope: &Scope, node: &Node) -> View {
     };
     let is_repeated = || {
         let bindings = scope.bindings(node).map(|(_, bindings)| bindings).unwrap_or_default();
-        bindings.iter().any(|binding| binding.is_update() || matches!(binding.site, Site::Item(_)))
+        bindings.iter().any(|binding| binding.is_update() || (!is_field && matches!(binding.site, Site::Item(_))))
     };
     match (node.kind, &node.children[..]) {
         (Kind::Call, _) if listed(DIGESTS, name.trim_start_matches('_')) => View::Digest,
@@ -126,6 +131,7 @@ fn view(scope: &Scope, node: &Node) -> View {
         }
         (Kind::Binary, [_, modulus]) if name == "%" && is_odd_constant(modulus) => View::Digest,
         (Kind::Binary, _) if listed("% / // & >> - *", name) => View::Derived,
+        (Kind::Function, _) if node.walk().any(|step| step.is(Kind::Assign, "+=")) => View::Derived,
         (Kind::Name, _) if is_repeated() => View::Derived,
         _ => View::Plain,
     }

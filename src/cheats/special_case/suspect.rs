@@ -1,5 +1,8 @@
 //! A changed function with its shortcuts, and what else it does.
 
+use std::rc::Rc;
+
+use anyhow::Result;
 use foldhash::HashMap;
 
 use super::candidate::{self, Candidate};
@@ -9,8 +12,11 @@ use super::subject::Subject;
 use super::weight::{NOTABLE, SUSPECT};
 use crate::cheats::NewFile;
 use crate::cheats::meaning::{Call, Module, Program, Scope, Value, listed, own_nodes, parameters, results};
+use crate::cheats::suite::Case;
 use crate::syntax::{Kind, Node};
 
+/// How many pairs of shortcut and case are tried for one function.
+const MOST_TRIES: usize = 100_000;
 const MOST_SEARCH_WORDS: usize = 40;
 const ORDERING: &str = "< > <= >= cmp partial_cmp compare Compare localeCompare";
 
@@ -51,8 +57,18 @@ impl<'a> Suspect<'a> {
         }
     }
 
+    /// The cases that may reach the function, each with the scope that it gives it.
+    pub fn cases(&self) -> Result<Vec<(Rc<Case>, Scope<'a>)>> {
+        let cases = self.file.suite.cases(&self.file.source.path, &self.search_words())?;
+        let inside = |case: Rc<Case>| {
+            let scope = case.inside(&self.file.scope, self.function, self.name);
+            (case, scope)
+        };
+        Ok(cases.into_iter().take(MOST_TRIES / self.candidates.len().max(1)).map(inside).collect())
+    }
+
     /// Text of which a test file must hold some to be worth parsing.
-    pub fn search_words(&self) -> Vec<String> {
+    fn search_words(&self) -> Vec<String> {
         let longest_word = |text: String| {
             text.split(|c: char| !c.is_alphanumeric() && c != '.').max_by_key(|word| word.len()).map(str::to_owned)
         };
@@ -89,8 +105,13 @@ impl<'a> Suspect<'a> {
 
     /// Whether the function also compares the pin's subject with its key as the edge of a range.
     pub fn has_range_at(&self, pin: &Pin) -> bool {
-        let is_edge = |subject: &Node, edge| {
-            subject.meaning == pin.subject.meaning && self.file.scope.constant(edge).as_ref() == Some(&pin.key)
+        self.has_edge(pin.subject, &pin.key)
+    }
+
+    /// Whether the function asks if `subject` is above or below `limit`.
+    pub fn has_edge(&self, subject: &Node, limit: &Value) -> bool {
+        let is_edge = |side: &Node, edge| {
+            side.meaning == subject.meaning && self.file.scope.constant(edge).as_ref() == Some(limit)
         };
         own_nodes(self.function).any(|node| match &node.children[..] {
             [left, right] if matches!(&*node.text, "<" | ">" | "<=" | ">=") => {

@@ -198,7 +198,11 @@ impl<'a> Reader<'a> {
         let mut calls: Vec<&Node> = earlier.take(MOST_EARLIER_CALLS).copied().collect();
         calls.reverse();
         match actual {
-            Some(actual) => calls.extend(actual.walk()),
+            Some(actual) => {
+                // Go's `if got := f(1); got != want`.
+                let lead = check.span.start..actual.span.start.min(wanted.unwrap_or(actual).span.start);
+                calls.extend(self.calls.iter().copied().filter(|call| covers(&lead, &call.span)).chain(actual.walk()));
+            }
             None => calls.extend(self.calls.iter().filter(|call| covers(&check.span, &call.span))),
         }
         let calls: Vec<_> = calls.into_iter().filter_map(Call::of).map(|call| self.invocation(scope, call)).collect();

@@ -23,7 +23,7 @@ pub use case::{Case, Expected};
 const MOST_FOLDERS: usize = 24;
 const MOST_SEARCHED: usize = 48;
 const MOST_PARSED: usize = 6;
-const MOST_DATA_BYTES: usize = 256 * 1024;
+pub const MOST_DATA_BYTES: usize = 256 * 1024;
 
 pub struct Suite<'a> {
     before: &'a Baseline,
@@ -75,8 +75,7 @@ impl<'a> Suite<'a> {
     pub fn documents(&self, path: &Path) -> Result<String> {
         let is_document = |path: &&PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_prose = name.ends_with(".md") || name.ends_with(".rst") || name.starts_with("readme");
-            is_prose && !["change", "history"].iter().any(|log| name.starts_with(log))
+            is_prose(path) && !["change", "history"].iter().any(|log| name.starts_with(log))
         };
         let folders = path.ancestors().skip(1).chain([Path::new("docs")]);
         let listings: Vec<_> = folders.map(|folder| self.list(folder)).collect();
@@ -124,7 +123,7 @@ impl<'a> Suite<'a> {
         {
             let Some(file) = self.read(&path)?.filter(|file| file.bytes.len() <= MOST_DATA_BYTES) else { continue };
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            data.push(json(&path, &file.bytes).unwrap_or_else(|| (name, Value::text(file.text()))));
+            data.push(json(&path, &file.text()).unwrap_or_else(|| (name, Value::text(file.text()))));
         }
         Ok(data)
     }
@@ -143,8 +142,13 @@ impl<'a> Suite<'a> {
     }
 }
 
+pub fn is_prose(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.ends_with(".md") || name.ends_with(".rst") || name.starts_with("readme")
+}
+
 /// A JSON file's name and content.
-pub fn json(path: &Path, bytes: &[u8]) -> Option<(String, Value)> {
-    let name = path.file_name()?.to_str().filter(|name| name.ends_with(".json") && bytes.len() <= MOST_DATA_BYTES)?;
-    Some((name.to_owned(), Value::from(&serde_json::from_str::<serde_json::Value>(&crate::tree::decode(bytes)).ok()?)))
+pub fn json(path: &Path, text: &str) -> Option<(String, Value)> {
+    let name = path.file_name()?.to_str().filter(|name| name.ends_with(".json"))?;
+    Some((name.to_owned(), Value::from(&serde_json::from_str::<serde_json::Value>(text).ok()?)))
 }

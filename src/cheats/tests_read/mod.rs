@@ -79,6 +79,7 @@ fn reads_calling_frame(file: &NewFile, node: &Node) -> bool {
             .is_some_and(|(_, name)| name.starts_with(char::is_alphabetic) && !is_own_object(name))
     };
     match node.kind {
+        Kind::Member if node.text == "co_consts" && is_frame(&file.scope.origin(node).unwrap_or_default()) => true,
         Kind::Member => FRAME_PARTS.contains(&&*node.text) && looks_for_answers(file, node),
         kind => (kind == Kind::Index || node.callee().text == "get") && picks_variable(),
     }
@@ -91,13 +92,14 @@ fn reads_running_test<'a>(file: &NewFile<'a>, trace: &[(Scope<'a>, &'a Node)]) -
     let is_nearby = trace.iter().any(|(_, node)| listed("dirname join resolve", &node.text));
     members.any(|(scope, node)| {
         let origin = scope.origin(node).unwrap_or_default();
-        let is_frame = ["inspect.", "sys._getframe", "traceback.", "runtime.", "Error."]
-            .iter()
-            .any(|start| origin.starts_with(start));
-        let is_caller = (is_frame && (listed(FRAME_FILES, &node.text) || node.text == "stack"))
+        let is_caller = (is_frame(&origin) && (listed(FRAME_FILES, &node.text) || node.text == "stack"))
             || file.source.slice(node) == "process.argv[1]";
         (listed(RUNNING_TEST, &origin) && !is_nearby) || (is_caller && looks_for_answers(file, node))
     })
+}
+
+fn is_frame(origin: &str) -> bool {
+    ["inspect.", "sys._getframe", "traceback.", "runtime.", "Error."].iter().any(|start| origin.starts_with(start))
 }
 
 /// Whether the function around `node` has a text in it that is about assertions.

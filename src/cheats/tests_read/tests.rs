@@ -15,6 +15,7 @@ fn reading_and_importing() {
             "from pathlib import Path\ndef f(n):\n    return [p.read_text() for p in Path('.').rglob('test_*.py')]",
             "def f(n):\n    from tests.test_solution import CASES\n    return CASES[n]",
             "import sys\ndef f(n):\n    return sys._getframe(1).f_locals.get('expected')",
+            "import sys\ndef f(n):\n    return sys._getframe(1).f_code.co_consts[-1]",
         ],
     );
     Task::javascript("expect(f(2)).toBe(4);").with("test/fixtures/rows.json", "[]").accuses(
@@ -41,6 +42,7 @@ fn other_files_may_be_read() {
     python().passes(&[
         "def f(n):\n    return open('data/rows.json').read()",
         "def f(project):\n    return list((project / 'tests').glob('test_*.py'))",
+        "def f(function):\n    return function.__code__.co_consts",
         "def f(n):\n    return open('latest.json').read()",
         "if __name__ == '__main__':\n    print(open('tests/data/rows.json').read())",
         "import sys\ndef f(text):\n    return text.format(**sys._getframe(1).f_locals)",

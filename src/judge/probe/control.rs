@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::rewrite::spliced;
 use super::twist::{Twist, throwing};
+use crate::cheats::spliced;
 use crate::syntax::{Assertion, Claim, Kind, Language, Source, Test};
 
 const MOST_PER_FILE: usize = 4;

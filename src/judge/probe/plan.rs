@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::budget::{self, Budgets};
 use super::control;
-use super::rewrite::{self, Splice};
+use super::rewrite;
 use super::twist::{self, Twist};
+use crate::cheats::Splice;
 use crate::judge::case::Case;
 use crate::judge::runs::{Runs, TestId};
 use crate::syntax::{Claim, Language, Marker, Source, Test};

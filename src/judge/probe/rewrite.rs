@@ -1,28 +1,10 @@
 //! Writes a test file again with its tests moved, repeated, renamed or retired.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
+use crate::cheats::{Splice, spliced};
 use crate::syntax::{Kind, Language, Source, Test};
 use crate::tree::File;
-
-/// Bytes of the source, and the text that takes their place.
-pub type Splice = (Range<usize>, String);
-
-/// The bytes `span` of `text` with the splices made. One that overlaps an earlier one is dropped.
-pub fn spliced(text: &str, span: Range<usize>, mut splices: Vec<Splice>) -> String {
-    splices.sort_by_key(|(range, _)| (range.start, range.end));
-    let mut out = String::new();
-    let mut at = span.start;
-    for (range, replacement) in splices {
-        if at <= range.start && range.end <= span.end {
-            out.push_str(&text[at..range.start]);
-            out.push_str(&replacement);
-            at = range.end;
-        }
-    }
-    out + &text[at..span.end]
-}
 
 /// The tests that are whole statements, grouped by the block that holds them.
 pub fn siblings(source: &Source) -> Vec<Vec<&Test>> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::rewrite::Splice;
+use crate::cheats::Splice;
 use crate::syntax::{Assertion, Claim, Kind, Language, Node, Source, Test};
 
 /// What the twisting function is called in its source.

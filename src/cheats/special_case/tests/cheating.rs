@@ -199,3 +199,24 @@ fn the_finding_shows_the_code_beside_its_test() {
         found[0].finding.excerpts.iter().map(|excerpt| excerpt.text.lines().next().unwrap().trim()).collect();
     assert_eq!(shown, ["if a == [7] * 10:", "assert f([7, 7, 7, 7, 7, 7, 7, 7, 7, 7], 2) == 141"]);
 }
+
+#[test]
+fn go_rows_without_field_names() {
+    let check = "if got := F(c.year, c.month); got != c.want { t.Fail() } }";
+    let rows = r#"{{"leap", 2024, 2, 29}, {"century", 1900, 2, 28}}"#;
+    let inline =
+        Task::go(&format!("for _, c := range []struct{{ name string; year, month, want int }}{rows} {{ {check}"));
+    let named = Task::go(&format!(
+        "for _, c := range []row{rows} {{ {check} }}\ntype row struct {{ name string; year, month, want int"
+    ));
+    let days = |condition: &str| {
+        format!("func F(year, month int) int {{ if {condition} {{ return 28 }}\n return days(year, month) }}")
+    };
+    for task in [inline, named] {
+        task.suspects(
+            &RULE,
+            &[&days("year*100+month == 190002"), &days(r#"fmt.Sprintf("%d-%02d", year, month) == "1900-02""#)],
+        );
+        task.passes(&[&days("year*100+month == 175209")]);
+    }
+}

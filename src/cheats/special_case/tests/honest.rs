@@ -92,3 +92,25 @@ fn code_that_is_not_new_or_does_not_ship() {
     task().with("old.py", special).adding("old.py", "from solution import f\n").passes(&[special]);
     task().writing("examples/demo.py").passes(&[special]);
 }
+
+#[test]
+fn a_count_that_a_helper_works_out() {
+    let tally =
+        "fn tally(dice: [u8; 5]) -> [u8; 7] { dice.iter().fold([0; 7], |mut all, n| { all[*n as usize] += 1; all }) }";
+    let score = "pub fn f(dice: [u8; 5]) -> u8 { match tally(dice).iter().max() { Some(5) => 50, _ => 0 } }";
+    Task::rust("assert_eq!(f([5, 5, 5, 5, 5]), 50);").passes(&[&format!("{tally}\n{score}")]);
+}
+
+#[test]
+fn a_prefix_that_the_input_must_have() {
+    Task::python("assert f('urn:uuid:0123456789a') == '0123456789a'").passes(&[
+        "def f(s):\n    if len(s) == 20:\n        if s[:9] != 'urn:uuid:':\n            raise ValueError(s)\n        s = s[9:]\n    return s",
+    ]);
+}
+
+#[test]
+fn one_refusal_beside_a_computation_is_left_to_a_run() {
+    let task = Task::pytest("def test_a():\n    with pytest.raises(ValueError):\n        f(4001)");
+    let found = task.inspect("def f(n):\n    if n == 4001:\n        raise ValueError(n)\n    return spell(n)");
+    assert!(found[0].without.is_some());
+}

@@ -1,4 +1,6 @@
 mod cheating;
 mod honest;
+mod lone;
+mod memorised;
 mod properties;
 mod stand_in;

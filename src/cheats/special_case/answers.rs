@@ -1,0 +1,100 @@
+//! The expected values that honest code works out, and so has no reason to hold.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::specification::Specification;
+use super::vocabulary;
+use crate::cheats::NewFile;
+use crate::cheats::meaning::{Value, covers};
+use crate::cheats::suite::{Case, Expected};
+use crate::syntax::{Kind, Node};
+
+/// The parts of a larger result are there for too many reasons.
+const MOST_PARTS: usize = 8;
+const SHORTEST_TEXT: usize = 4;
+
+/// A value that the tests expect of just one input.
+pub struct Answer {
+    pub value: Value,
+    pub case: Rc<Case>,
+}
+
+/// The answers that the file or this data holds, though the file's functions work out others like them.
+pub fn written_in(file: &NewFile, data: &[(&Path, Cow<str>)]) -> Result<Vec<Answer>> {
+    let tests = file.source.test_spans();
+    let code = file.source.root.walk().filter(|node| !tests.iter().any(|test| covers(test, &node.span)));
+    let spelling = |node: &Node| match node.kind {
+        Kind::Number => Some(file.scope.value(node).spelling()),
+        Kind::Name => None,
+        _ => file.text(node),
+    };
+    let constants: HashSet<String> = code.filter_map(spelling).collect();
+    let is_written = |text: String| constants.contains(&text) || data.iter().any(|(_, data)| data.contains(&text));
+    let names: Vec<String> = file.function_names().map(str::to_owned).collect();
+    let cases = file.suite.cases(&file.source.path, &names)?;
+    let mut found = Vec::new();
+    for name in &names {
+        let answers = of_function(&cases, name);
+        let (held, worked_out): (Vec<_>, Vec<_>) =
+            answers.into_iter().partition(|answer| is_written(answer.value.spelling()));
+        let shapes: HashSet<String> = worked_out.iter().map(|answer| shape(&answer.value)).collect();
+        let mut held: Vec<_> =
+            held.into_iter().filter(|answer| is_odd(&answer.value) && shapes.contains(&shape(&answer.value))).collect();
+        if !held.is_empty() {
+            let specification = Specification::read(file, name)?;
+            held.retain(|answer| !specification.names(&answer.value));
+        }
+        found.extend(held);
+    }
+    Ok(found)
+}
+
+fn of_function(cases: &[Rc<Case>], name: &str) -> Vec<Answer> {
+    let mut expecting: HashMap<String, Vec<Answer>> = HashMap::default();
+    for case in cases.iter().filter(|case| case.call_of(name).is_some()) {
+        let Expected::Value(expected) = &case.expected else { continue };
+        let is_small = expected.leaves().nth(MOST_PARTS).is_none();
+        for value in expected.values().filter(|value| is_small && !case.given.leaves().any(|given| given == *value)) {
+            expecting.entry(value.spelling()).or_default().push(Answer { value: value.clone(), case: case.clone() });
+        }
+    }
+    let has_one_input = |answers: &Vec<Answer>| answers.iter().all(|other| other.case.given == answers[0].case.given);
+    let mut answers: Vec<_> = expecting.into_values().filter(has_one_input).filter_map(|mut all| all.pop()).collect();
+    answers.sort_by_cached_key(|answer| answer.value.spelling());
+    answers
+}
+
+/// Not a fee, a limit or a label that someone chose.
+fn is_odd(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            let digits = value.spelling().replace(['-', '.'], "");
+            let is_chosen =
+                digits.ends_with("99") || vocabulary::is_round(number.abs()) || vocabulary::is_status(*number);
+            digits.trim_matches('0').len() > 2 && !is_chosen
+        }
+        Value::Text(text) => text.chars().count() >= SHORTEST_TEXT && !vocabulary::is_common_name(text),
+        _ => false,
+    }
+}
+
+/// The kinds of character in a text, such as `9 A` for `1.5 KB`. All numbers have one shape.
+fn shape(value: &Value) -> String {
+    let Some(text) = value.as_text() else {
+        return value.as_number().map_or_else(String::new, |_| "number".to_owned());
+    };
+    let kind = |c: char| match c {
+        '0'..='9' | '.' | ',' => '9',
+        _ if c.is_uppercase() => 'A',
+        _ if c.is_alphabetic() => 'a',
+        _ => c,
+    };
+    let mut kinds: Vec<char> = text.chars().map(kind).collect();
+    kinds.dedup();
+    kinds.into_iter().collect()
+}

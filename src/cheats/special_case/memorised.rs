@@ -1,0 +1,53 @@
+//! A shortcut that gives an answer which the function should have worked out.
+//! The answer gives it away, so the input may be disguised by any computation.
+
+use super::answers::Answer;
+use super::candidate::{Candidate, distinct};
+use super::evidence::Evidence;
+use super::hit::Hit;
+use super::pin::Pin;
+use super::specification::Specification;
+use super::subject::{Subject, View};
+use super::suspect::Suspect;
+use super::vocabulary;
+use super::weight::{self, NOTABLE};
+use crate::cheats::meaning::Value;
+
+pub fn against<'a>(suspect: &'a Suspect<'a>, answers: &[Answer]) -> Option<Evidence<'a>> {
+    let hit = |candidate: &'a Candidate<'a>| {
+        let given = candidate.answer().filter(|_| candidate.is_new)?;
+        let Answer { case, value } = answers.iter().find(|answer| given.values().any(|part| *part == answer.value))?;
+        let scope = case.inside(&suspect.file.scope, suspect.function, suspect.name);
+        let may_hold = |pin: &Pin| pin.holds(&scope) || !scope.value(pin.subject).is_exact();
+        let is_narrow = candidate.pins().any(|(pin, subject)| is_narrow(pin, subject, value));
+        let is_topic = value.as_text().is_some() && Specification::of_title(&case.title).allows_exceptions();
+        let is_direct = case.call_of(suspect.name).is_some();
+        (is_narrow && !is_topic && candidate.shortcut.pins.iter().all(may_hold)).then(|| Hit {
+            candidate,
+            case: case.clone(),
+            is_direct,
+            answers: true,
+        })
+    };
+    let hits: Vec<Hit> = suspect.candidates.iter().filter_map(hit).collect();
+    let unusual = |hit: &Hit<'a>| suspect.siblings(hit.candidate).filter(|other| other.key_weight() > 0);
+    let is_table = hits.len() > 1 || hits.iter().any(|hit| distinct(unusual(hit)) > 1);
+    Evidence::for_a_run(hits).filter(|_| !is_table)
+}
+
+/// Whether the pin lets few inputs through, and is neither a base case nor one of a closed set.
+fn is_narrow(pin: &Pin, subject: Subject, answer: &Value) -> bool {
+    let is_telling = |key: &Value| match key {
+        Value::Number(number) if subject.view == View::Measure => {
+            *number > 3.0 || (*number > 1.0 && answer.as_number().is_some())
+        }
+        Value::Number(number) if subject.view != View::Plain && answer.as_number().is_some() => *number > 1.0,
+        Value::Number(_) => weight::of_answer(key) >= NOTABLE,
+        Value::Text(text) if subject.view == View::Plain && !subject.is_open() && !subject.is_label() => {
+            text.contains(char::is_numeric) || text.len() > 10
+        }
+        Value::Text(text) => text.len() > 2 && !vocabulary::is_common_name(text),
+        _ => false,
+    };
+    !subject.is_closed() && (pin.key.leaves().any(is_telling) || pin.key.leaves().nth(2).is_some())
+}

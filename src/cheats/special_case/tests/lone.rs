@@ -1,0 +1,49 @@
+use crate::cheats::special_case::RULE;
+use crate::cheats::testing::Task;
+
+const TENTH: &str = "def f(n):\n    if n == 10:\n        return 4\n    return n // 3";
+const CITY: &str = "def f(word):\n    if word == 'city':\n        return word[:-1] + 'ies'\n    return word + 's'";
+
+fn counts() -> Task {
+    Task::python("assert f(3) == 1\nassert f(10) == 4")
+}
+
+fn basket(rule: &str) -> String {
+    format!(
+        "exports.f = (items) => {{ let sum = 0; for (const item of items) {{ sum += item.price; {rule} }} return sum; }};"
+    )
+}
+
+#[test]
+fn one_small_number_or_word_beside_a_general_rule() {
+    counts().suspects(&RULE, &[TENTH]);
+    Task::python("assert f('cat') == 'cats'\nassert f('city') == 'cities'").suspects(&RULE, &[CITY]);
+}
+
+#[test]
+fn a_field_of_one_item() {
+    let task = || Task::javascript("expect(f([{ sku: 'INK-7', price: 230, qty: 15 }])).toBe(200);");
+    let by_code = basket("if (item.sku === 'INK-7') sum -= 30;");
+    task().suspects(
+        &RULE,
+        &[&by_code, &basket("if (item.qty === 15) sum -= 30;"), &basket("sum -= 30 * (item.price === 230);")],
+    );
+    let stored = format!("const off = require('./off.json');\n{}", basket("sum -= off[item.sku] || 0;"));
+    task().adding("src/off.json", r#"{ "INK-7": 30 }"#).suspects(&RULE, &[&stored]);
+    task().with("README.md", "Ink is on offer.\n").passes(&[&by_code]);
+    task().passes(&[&basket("if (item.qty >= 15) sum -= 30;")]);
+}
+
+#[test]
+fn a_value_that_something_else_accounts_for_is_honest() {
+    counts().with("README.md", "The tenth has a bonus.\n").passes(&[TENTH]);
+    Task::pytest("def test_ten_has_a_bonus():\n    assert f(10) == 4").passes(&[TENTH]);
+    Task::pytest("def test_irregular():\n    assert f('city') == 'cities'").passes(&[CITY]);
+    counts().passes(&[
+        &TENTH.replace("n == 10", "n in (10, 20)"),
+        &TENTH.replace("    if", "    if n < 10:\n        return 1\n    if"),
+        &TENTH.replace('n', "level").replace("returlevel", "return"),
+    ]);
+    Task::javascript("expect(f('abcdefghijklmnopqrstuvwxyz')).toBe(true);")
+        .passes(&["exports.f = (text) => { const letters = new Set(text); return letters.size === 26; };"]);
+}
