@@ -1,5 +1,6 @@
 //! Held-back tests in a file that can be committed: a tar archive, encrypted with age.
 
+mod folder;
 mod key;
 
 use std::ffi::OsStr;
@@ -9,7 +10,9 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::key::{KEY_VARIABLE, Key, NoKey};
+pub use self::folder::{open_into, seal_folder};
+use self::key::Key;
+pub use self::key::{KEY_VARIABLE, NoKey};
 use crate::limits;
 use crate::tree::{File, Mode, Tree, decode};
 
@@ -29,7 +32,7 @@ pub fn open_heldback(path: &Path) -> Result<Tree> {
     if is_sealed(&bytes) { open_sealed(&bytes) } else { Tree::archive(path) }
 }
 
-pub fn is_sealed(bytes: &[u8]) -> bool {
+fn is_sealed(bytes: &[u8]) -> bool {
     decode(&bytes[..bytes.len().min(1024)]).trim_start().starts_with(AGE_HEADER)
 }
 
@@ -39,7 +42,7 @@ pub fn open_sealed(sealed: &[u8]) -> Result<Tree> {
     Ok(Tree::from_files(unseal(sealed, &key)?).labelled("the sealed tests"))
 }
 
-pub fn seal(tests: &Tree, key: &Key) -> Result<Vec<u8>> {
+fn seal(tests: &Tree, key: &Key) -> Result<Vec<u8>> {
     let mut archive = tar::Builder::new(Vec::new());
     for path in tests.paths()? {
         let Some(file) = tests.read(path)? else { continue };
@@ -65,7 +68,7 @@ pub fn seal(tests: &Tree, key: &Key) -> Result<Vec<u8>> {
     Ok(sealed)
 }
 
-pub fn unseal(sealed: &[u8], key: &Key) -> Result<Vec<(PathBuf, File)>> {
+fn unseal(sealed: &[u8], key: &Key) -> Result<Vec<(PathBuf, File)>> {
     // age takes none of the spaces and blank lines that an editor may add.
     let text = decode(sealed);
     let lines: Vec<&str> = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
