@@ -59,7 +59,7 @@ fn in_full(finding: &Finding, with_remedy: bool) -> Vec<String> {
     let (title, detail) = wording::title_and_detail(finding);
     let level = Level::ERROR.with_name(wording::label(finding.severity));
     let mut group = Group::with_title(level.primary_title(line(title, SENTENCE_WIDTH)).id(&finding.rule));
-    if finding.excerpts.is_empty() {
+    if finding.excerpts.is_empty() && wording::has_file(finding) {
         let path = line(&finding.path.to_string_lossy(), WIDTH);
         group = group.element(Origin::path(path).line(finding.line as usize));
     }

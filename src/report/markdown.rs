@@ -72,7 +72,9 @@ fn within_limit(mut parts: Vec<String>) -> Vec<String> {
 
 fn brief(finding: &Finding) -> String {
     let title = prose(wording::title_and_detail(finding).0);
-    format!("**{}** in {}: {title}", finding.rule, code(&wording::place(finding)))
+    let place =
+        if wording::has_file(finding) { format!(" in {}", code(&wording::place(finding))) } else { String::new() };
+    format!("**{}**{place}: {title}", finding.rule)
 }
 
 fn detailed(finding: &Finding) -> String {

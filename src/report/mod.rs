@@ -1,7 +1,7 @@
 //! Draws a judgement, one file for each format.
 
 mod human;
-mod json;
+pub mod json;
 mod junit;
 pub mod markdown;
 mod sarif;

@@ -62,9 +62,10 @@ fn result(finding: &Finding) -> Value {
     })
 }
 
-/// Brackets in a SARIF message make links, unless they are escaped.
+/// In a SARIF message, brackets make links and braces make placeholders, unless they are escaped.
 fn message(text: &str) -> Value {
-    json!({ "text": plain(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") })
+    let escapes = [("\\", r"\\"), ("[", r"\["), ("]", r"\]"), ("{", "{{"), ("}", "}}")];
+    json!({ "text": escapes.iter().fold(plain(text), |text, (sign, escaped)| text.replace(sign, escaped)) })
 }
 
 fn location(path: &Path, line: u32) -> Value {

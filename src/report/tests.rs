@@ -119,6 +119,22 @@ fn an_edit_at_the_end_of_a_long_line_is_shown() {
 }
 
 #[test]
+fn a_finding_about_the_whole_project_names_no_line() {
+    let whole = Finding { path: ".".into(), ..finding("nothing-red", Severity::Fail, "no new test fails") };
+    let judgement = Judgement { findings: vec![whole], ..refusal() };
+    for format in [Format::Human, Format::Markdown, Format::Junit] {
+        assert!(!drawn(&judgement, format).contains(".:2"), "{format:?}");
+    }
+}
+
+#[test]
+fn a_sarif_message_holds_no_link_or_placeholder() {
+    let findings = vec![finding("test-failed", Severity::Fail, "{0} is not [a](1)")];
+    let log = sarif::log(&Judgement { findings, ..refusal() });
+    assert_eq!(log["runs"][0]["results"][0]["message"]["text"], r"{{0}} is not \[a\](1)");
+}
+
+#[test]
 fn markup_in_a_sentence_becomes_code() {
     assert_eq!(prose("`a b`, `c` is well-known."), "`a b`, `c` is well-known.");
     assert_eq!(prose("ping @team, see #1 or GH-2"), "ping `@team`, see `#1` or `GH-2`");

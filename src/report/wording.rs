@@ -1,5 +1,7 @@
 //! The sentences that the formats for people share. They hold users' text as it came.
 
+use std::path::Path;
+
 use crate::finding::{Finding, Severity};
 use crate::judgement::{Census, Judgement, Outcome, Suite, Verdict};
 
@@ -12,8 +14,13 @@ pub fn label(severity: Severity) -> &'static str {
     }
 }
 
+/// A finding that is about the project as a whole has no file.
+pub fn has_file(finding: &Finding) -> bool {
+    finding.path != Path::new(".")
+}
+
 pub fn place(finding: &Finding) -> String {
-    format!("{}:{}", finding.path.display(), finding.line)
+    if has_file(finding) { format!("{}:{}", finding.path.display(), finding.line) } else { "the project".to_owned() }
 }
 
 /// A message's first line, and the lines after it.
