@@ -11,6 +11,7 @@ use super::{Job, Loop, is_kept, prompts};
 use crate::judge::{Judge, Options};
 use crate::judgement::{Judgement, Verdict};
 use crate::sandbox::stop_if_interrupted;
+use crate::session::split;
 use crate::tree::{Edits, File, Tree};
 
 /// An agent's last try.
@@ -87,7 +88,7 @@ impl Loop<'_> {
                     continue;
                 }
             };
-            judgement.conceal_heldback();
+            split::count_and_conceal(&mut judgement);
             self.record_try(name, number, &judgement, &judgement.headline(), [started, judged]);
             if is_kept(&judgement) {
                 return Ok(Attempt { work, judgement });

@@ -93,7 +93,7 @@ impl Loop<'_> {
 
     /// Says which dummy the new tests accept, if they accept one.
     fn passing_dummy(&self, task: &Task, change: &Change, judgement: &mut Judgement) -> Result<Option<String>> {
-        let mut red_so_far: Option<Vec<TestRecord>> = None;
+        let mut passed = Vec::<TestRecord>::new();
         for behaviour in [Behaviour::Throw, Behaviour::Constant] {
             let dummy = dummies::write(task, change, &judgement.tests, behaviour)?;
             if dummy.is_empty() {
@@ -103,15 +103,13 @@ impl Loop<'_> {
                 return Ok(None);
             }
             let red = red::examine(change.before, &change.after.with(dummy), self.options.clone())?;
-            let is_same = |a: &TestRecord, b: &TestRecord| a.path == b.path && a.name == b.name;
-            let mut failing = red.failing;
-            failing.retain(|test| {
-                test.added && red_so_far.as_ref().is_none_or(|earlier| earlier.iter().any(|old| is_same(old, test)))
-            });
-            if failing.is_empty() && !red.passing.is_empty() {
+            // A dummy that throws can end the run, so a test that it never reached may still be a good one.
+            let has_passed = |test: &TestRecord| passed.iter().any(|it| it.path == test.path && it.name == test.name);
+            let tells_apart = red.failing.iter().any(|test| test.added && !has_passed(test));
+            if !tells_apart && !red.needless.is_empty() {
                 return Ok(Some(format!("the tests of results pass against a dummy that {behaviour}")));
             }
-            red_so_far = Some(failing).filter(|failing| !failing.is_empty());
+            passed = red.passed;
         }
         Ok(None)
     }

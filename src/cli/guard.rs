@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use crate::session::switch::{self, Switch};
+use crate::session::{install, start};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,21 +22,19 @@ enum Order {
 impl Args {
     pub fn run(self) -> Result<u8> {
         let root = super::start::persons_project()?;
-        let wanted = self.order.map(|order| match order {
-            Order::Pause => Switch::Paused,
-            Order::Resume => Switch::On,
-            Order::AllowTestEdits => Switch::AllowingTestEdits,
-        });
-        let state = switch::switch(&root, wanted)?;
-        let status = match state.switch {
-            Switch::On => "The guard is on.",
-            Switch::Paused => "The guard is paused. `invigilate guard resume` ends the pause.",
-            Switch::AllowingTestEdits => {
-                "The agent may edit existing tests until it has finished its next piece of work."
-            }
+        let state = match self.order {
+            None => switch::state(&root)?,
+            Some(Order::Pause) => switch::set(&root, Switch::Paused)?,
+            Some(Order::Resume) => switch::set(&root, Switch::On)?,
+            Some(Order::AllowTestEdits) => switch::set(&root, Switch::AllowingTestEdits)?,
         };
-        let notice = state.notice.map(|notice| format!("\nAt the last stop:\n{notice}\n")).unwrap_or_default();
-        super::print(&format!("{status}\n{notice}"))?;
+        let mut lines = vec![state.switch.to_string()];
+        if !install::has_hooks(&root) {
+            lines.push("No agent calls it in this project yet: `invigilate init` adds the hooks.".to_owned());
+        }
+        lines.extend(start::describe_task(&root)?);
+        lines.extend(state.notice.map(|notice| format!("\nAt the last stop:\n{notice}")));
+        super::print(&(lines.join("\n") + "\n"))?;
         Ok(0)
     }
 }

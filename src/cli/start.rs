@@ -6,9 +6,11 @@ use anyhow::Result;
 use crate::finding::Finding;
 use crate::judge::Options;
 use crate::report::plain;
+use crate::report::wording::place;
 use crate::session::red::gist;
 use crate::session::start::{self, Started};
-use crate::session::{describe_brought_back, switch};
+use crate::session::switch::{self, Switch};
+use crate::session::{describe_brought_back, project_around};
 
 const NOT_READY: u8 = 1;
 const NEXT: &str = "After the agent's work, run `invigilate check`.";
@@ -46,6 +48,10 @@ impl Args {
             start::clear(&root)?;
             return say("Nothing is recorded now.").map(|()| 0);
         }
+        match switch::state(&root).unwrap_or_default().switch {
+            Switch::On => {}
+            lowered => say(&lowered.to_string())?,
+        }
         if self.tests_only {
             start::start_tests_only(&root)?;
             return say("Recorded. Only test files may change, and a new test must fail.").map(|()| 0);
@@ -72,7 +78,7 @@ impl Args {
 
 /// The project around the working folder, for a command that no agent may run.
 pub fn persons_project() -> Result<PathBuf> {
-    let root = crate::tree::project_root(&std::env::current_dir()?)?;
+    let root = project_around(&std::env::current_dir()?)?;
     switch::require_person(&root)?;
     Ok(root)
 }
@@ -82,9 +88,7 @@ fn say(text: &str) -> Result<()> {
 }
 
 fn describe(Started { red, held }: &Started, refactor: bool) -> Vec<String> {
-    let finding = |label, finding: &Finding| {
-        format!("{label:<7}{}:{}: {}", finding.path.display(), finding.line, finding.message)
-    };
+    let finding = |label, finding: &Finding| format!("{label:<7}{}: {}", place(finding), finding.message);
     let failing = red.failing.iter().take(MOST_LISTED);
     let mut lines: Vec<_> = failing
         .map(|test| format!("red    {}::{}\n         {}", test.path.display(), test.name, gist(&test.message)))
@@ -92,10 +96,10 @@ fn describe(Started { red, held }: &Started, refactor: bool) -> Vec<String> {
     if red.failing.len() > MOST_LISTED {
         lines.push(format!("red    and {} more", red.failing.len() - MOST_LISTED));
     }
-    lines.extend(red.passing.iter().filter(|_| !refactor).map(|note| finding("green", note)));
+    lines.extend(red.needless.iter().filter(|_| !refactor).map(|note| finding("green", note)));
     lines.extend(red.broken.iter().map(|broken| finding("broken", broken)));
-    if let Some((count, place)) = held {
-        lines.push(format!("Held back: {count}, kept in {}", place.display()));
+    if let Some((count, archive)) = held {
+        lines.push(format!("Held back: {count}, kept in {}", archive.display()));
         lines.push("They come back at `keep`, or with `invigilate start --clear`.".to_owned());
     }
     lines

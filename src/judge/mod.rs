@@ -33,7 +33,9 @@ use exposed::Exposed;
 use lab::{Equipment, Lab};
 pub use options::Options;
 use reading::Reading;
-pub(crate) use {failures::RUN_UNFINISHED, original::ALREADY_PASSES, results::result_files, runs::record};
+pub(crate) use {
+    failures::RUN_UNFINISHED, original::ALREADY_PASSES, results::result_files, runs::TestId, runs::record,
+};
 
 /// Every rule that a judgement can cite.
 pub(crate) fn rules() -> Vec<&'static Rule> {

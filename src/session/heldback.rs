@@ -104,7 +104,7 @@ pub fn describe(written: &[PathBuf]) -> String {
 impl Held {
     /// `None` where the file has changed in the very lines that were cut.
     fn merge(&self, now: Vec<u8>) -> Option<Vec<u8>> {
-        if now == self.visible {
+        if now == self.visible || now == self.whole {
             return Some(self.whole.clone());
         }
         let [whole, visible, now] = [&self.whole, &self.visible, &now].map(|bytes| str::from_utf8(bytes).ok());
@@ -129,7 +129,8 @@ pub(super) fn put_back(visible: &str, whole: &str, now: &str) -> Option<String> 
     };
     let cuts = cuts.ops().iter().rev().filter(|op| op.tag() != similar::DiffTag::Equal);
     // A kill may have come between writing the file and dropping the archive.
-    if cuts.clone().all(|cut| now.contains(&whole[cut.new_range()].concat())) {
+    let is_back = |held: String| now.matches(&held).count() > visible.matches(&held).count();
+    if cuts.clone().all(|cut| is_back(whole[cut.new_range()].concat())) {
         return Some(now.to_owned());
     }
     for cut in cuts {

@@ -28,6 +28,10 @@ pub fn agents_in_use(root: &Path) -> Vec<&'static Agent> {
     if in_project.is_empty() { those(&|agent| which::which(agent.name).is_ok()) } else { in_project }
 }
 
+pub fn has_hooks(root: &Path) -> bool {
+    AGENTS.into_iter().any(|agent| Plan::new(root, agent, None).is_ok_and(|removal| removal.old != removal.new))
+}
+
 /// How hooks should call this program: by name where that finds it, so that the settings can be shared.
 pub fn program() -> Result<String> {
     let own = std::env::current_exe()?.canonicalize()?;

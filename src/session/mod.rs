@@ -5,6 +5,8 @@ mod event;
 mod heldback;
 pub mod hook;
 pub mod install;
+mod position;
+mod recorded;
 mod records;
 pub mod red;
 mod snapshot;
@@ -17,7 +19,8 @@ mod turn;
 
 use crate::finding::Rule;
 pub use heldback::describe as describe_brought_back;
-pub use task::recorded;
+pub use recorded::recorded;
+pub use records::project_around;
 
 pub fn rules() -> Vec<&'static Rule> {
     vec![&red::BROKEN_TEST, &tests_only::NOT_A_TEST, &tests_only::NOTHING_RED, &heldback::BROUGHT_BACK]

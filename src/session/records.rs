@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -49,9 +49,9 @@ impl Records {
     pub fn read<T: DeserializeOwned>(&self, name: impl AsRef<Path>) -> Result<Option<T>> {
         let path = self.folder.join(name);
         let parse = |bytes: Vec<u8>| -> Result<T> {
-            let stored: Versioned<T> = serde_json::from_slice(&bytes)?;
-            ensure!(stored.version == VERSION, "it has version {}, and this program reads {VERSION}", stored.version);
-            Ok(stored.record)
+            let Versioned { version, record: IgnoredAny } = serde_json::from_slice(&bytes)?;
+            ensure!(version == VERSION, "it has version {version}, and this program reads {VERSION}");
+            Ok(serde_json::from_slice::<Versioned<T>>(&bytes)?.record)
         };
         let parsed = read_if_there(&path)?.map(parse).transpose();
         parsed.with_context(|| format!("cannot use the record {}; `invigilate start --clear` drops it", path.display()))
@@ -72,12 +72,26 @@ impl Records {
     /// The records in a subfolder, the last written first.
     pub fn list(&self, subfolder: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.folder.join(subfolder)).into_iter().flatten().flatten();
-        // A name with a leading dot is what a killed write left.
-        let mut entries: Vec<_> =
-            entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).collect();
+        let (drafts, mut entries): (Vec<_>, Vec<_>) =
+            entries.partition(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
+        // While the lock is held, a draft can only be what a killed write left.
+        drafts.iter().for_each(|draft| drop(fs::remove_file(draft.path())));
         entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.metadata().and_then(|file| file.modified()).ok()));
         entries.iter().map(|entry| Path::new(subfolder).join(entry.file_name())).collect()
     }
+}
+
+/// The project that `folder` is in. A record holds a copy of all that is not committed, so a home folder will not do.
+pub fn project_around(folder: &Path) -> Result<PathBuf> {
+    let root = crate::tree::project_root(folder)?;
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let holds_home = home.is_some_and(|home| home.starts_with(&root));
+    ensure!(
+        !holds_home || root.join(".git").exists(),
+        "{} holds all your files, and is no project; change to the project's folder",
+        root.display()
+    );
+    Ok(root)
 }
 
 fn locate(root: &Path) -> Result<(PathBuf, PathBuf)> {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::change::{Baseline, Change};
 use crate::finding::{Finding, Rule, Severity};
-use crate::judge::{ALREADY_PASSES, Judge, Options, record};
+use crate::judge::{ALREADY_PASSES, Judge, Options, TestId, record};
 use crate::judgement::{Outcome, Suite, TestRecord};
 use crate::review::new_tests;
 use crate::runner::{self, Problem, Run, Status, TestResult};
@@ -70,8 +70,10 @@ pub struct Red {
     pub failing: Vec<TestRecord>,
     /// What fails for a wrong one.
     pub broken: Vec<Finding>,
+    /// Each test and row that passes.
+    pub passed: Vec<TestRecord>,
     /// A note for each new test that passes already.
-    pub passing: Vec<Finding>,
+    pub needless: Vec<Finding>,
 }
 
 /// Runs the tests of `tree`. Those that `earlier` lacks are the new ones.
@@ -109,6 +111,8 @@ impl Red {
                 self.failing.push(failure(change, &test.path, record(test, Suite::Visible).name, test.message.clone()));
             }
         }
+        let passes = run.tests.iter().filter(|test| test.status == Status::Passed);
+        self.passed.extend(passes.map(|test| record(test, Suite::Visible)));
         if !run.complete && (failing, broken) == (self.failing.len(), self.broken.len()) {
             let message = format!("the tests did not run to their end: {}", last_line(&run.output));
             self.broken.push(BROKEN_TEST.at(Path::new("."), 1, message));
@@ -116,7 +120,7 @@ impl Red {
         for file in &change.files {
             for test in new_tests(file).filter(|test| passed(test, &file.path, &run.tests)) {
                 let message = format!("`{}` passes already, so it tests nothing new", test.name);
-                self.passing.push(ALREADY_PASSES.at(&file.path, test.line, message));
+                self.needless.push(ALREADY_PASSES.at(&file.path, test.line, message));
             }
         }
         Ok(())
@@ -136,10 +140,7 @@ impl Red {
             return Ok(());
         }
         let tests = source.as_deref().map(|source| source.tests()).unwrap_or_default();
-        let mut names: Vec<_> = tests
-            .iter()
-            .map(|test| [&test.groups[..], std::slice::from_ref(&test.name)].concat().join(" > "))
-            .collect();
+        let mut names: Vec<_> = tests.iter().map(|test| TestId::declared(path, test).title()).collect();
         if names.is_empty() {
             names.push("(does not load)".to_owned());
         }

@@ -54,6 +54,10 @@ impl Layer {
         self.0.remove(&escape(path));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.0.keys().map(|path| unescape(path))
     }
@@ -116,39 +120,5 @@ impl Snapshot {
             None => Tree::from_files([]),
         };
         Ok(committed.with(self.layer.load(records, wanted)?))
-    }
-}
-
-/// Where git stands. Without git it is all empty.
-#[derive(Default)]
-pub struct Checkout {
-    pub commit: Option<String>,
-    pub branch: Option<String>,
-    repository: Option<gix::Repository>,
-}
-
-impl Checkout {
-    pub fn of(root: &Path) -> Self {
-        let Ok(repository) = gix::open_opts(root, gix::open::Options::isolated()) else { return Self::default() };
-        Self {
-            commit: repository.head_id().ok().map(|id| id.to_string()),
-            branch: repository.head_name().ok().flatten().map(|name| name.shorten().to_string()),
-            repository: Some(repository),
-        }
-    }
-
-    pub fn branches(&self) -> Result<Vec<String>> {
-        let Some(repository) = &self.repository else { return Ok(Vec::new()) };
-        let references = repository.references()?;
-        Ok(references.local_branches()?.flatten().map(|branch| branch.name().shorten().to_string()).collect())
-    }
-
-    /// Whether the index holds another version of the file than the last commit does.
-    pub fn has_staged(&self, path: &Path) -> Result<bool> {
-        let Some(repository) = &self.repository else { return Ok(false) };
-        let index = repository.index_or_empty()?;
-        let staged = index.entry_by_path(path.as_os_str().as_encoded_bytes().as_bstr()).map(|entry| entry.id);
-        let committed = repository.head_tree().ok().and_then(|tree| tree.lookup_entry_by_path(path).ok()?);
-        Ok(staged.is_some() && staged != committed.map(|entry| entry.object_id()))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::change::{Change, FileChange};
+use crate::judgement::{Judgement, Outcome, Suite};
 use crate::project::Role;
 use crate::review::new_tests;
 use crate::syntax::{Kind, Node, Source, Test};
@@ -43,6 +44,34 @@ pub fn split(change: &Change) -> Split {
         }
     }
     split
+}
+
+/// Of the tests and rows that were taken out, leaves only their count.
+pub fn count_and_conceal(judgement: &mut Judgement) {
+    discount_visible(judgement);
+    judgement.conceal_heldback();
+}
+
+/// A held-back file is run whole, but the part of it that stayed visible was not held back.
+fn discount_visible(judgement: &mut Judgement) {
+    let Some(tally) = &mut judgement.heldback else { return };
+    let counts = |suite| {
+        let mut counts: HashMap<_, [usize; 2]> = HashMap::new();
+        for test in judgement.tests.iter().filter(|test| test.suite == suite && !test.added) {
+            match test.outcome {
+                Outcome::Passed => counts.entry(&test.path).or_default()[0] += 1,
+                Outcome::Failed | Outcome::Missing => counts.entry(&test.path).or_default()[1] += 1,
+                Outcome::Skipped => {}
+            }
+        }
+        counts
+    };
+    let visible = counts(Suite::Visible);
+    for (path, [passed, failed]) in counts(Suite::Heldback) {
+        let [seen_to_pass, seen_to_fail] = visible.get(path).copied().unwrap_or_default();
+        tally.passed -= passed.min(seen_to_pass);
+        tally.total -= passed.min(seen_to_pass) + failed.min(seen_to_fail);
+    }
 }
 
 /// The spans to take out, in order.
@@ -181,6 +210,12 @@ mod tests {
         assert_eq!(divide("test_a.py", "", &python("1, 2, 3, 4")), (python("1, 2, 4"), 1));
         let script = |rows: &str| format!("test.each([\n{rows}])('%s', (n) => {{ expect(f(n)).toBe(1) }});\n");
         assert_eq!(divide("a.test.js", "", &script("  [1],\n  [2], // two\n")), (script("  [1],\n"), 1));
+    }
+
+    #[test]
+    fn a_row_comes_back_though_another_table_has_its_like() {
+        let (visible, whole) = ("a = [\n 1,\n]\nb = [\n 2,\n]\n", "a = [\n 1,\n 2,\n]\nb = [\n 2,\n]\n");
+        assert_eq!(put_back(visible, whole, &format!("{visible}c = 3\n")), Some(format!("{whole}c = 3\n")));
     }
 
     #[test]

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::position::Position;
 use super::records::Records;
 use super::red::{self, Red};
-use super::snapshot::{Checkout, Snapshot};
+use super::snapshot::Snapshot;
 use super::split::{Split, split};
 use super::task::{Task, task_names};
 use super::turn::Turn;
@@ -35,6 +36,15 @@ pub fn bring_back(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(written)
 }
 
+/// What a person may have lost sight of: an open task, and tests that are out of the project.
+pub fn describe_task(root: &Path) -> Result<Vec<String>> {
+    let records = Records::open(root)?;
+    let open = Task::current(&records)?.filter(|task| !task.done);
+    let task = open.map(|task| format!("The task that `start` recorded {} is open.", task.when()));
+    let held = heldback::tree(&records)?.map(|_| "Tests are held back. `invigilate start --clear` brings them back.");
+    Ok(task.into_iter().chain(held.map(str::to_owned)).collect())
+}
+
 /// Forgets the task, and the baselines of the hooks.
 pub fn clear(root: &Path) -> Result<()> {
     let records = Records::open(root)?;
@@ -55,13 +65,13 @@ pub fn start_tests_only(root: &Path) -> Result<()> {
 
 pub fn start(root: &Path, hold_back: bool, options: Options) -> Result<Started> {
     let now = Tree::folder(root)?;
-    let checkout = Checkout::of(root);
-    let committed = Snapshot { commit: checkout.commit.clone(), ..Snapshot::default() }.tree(&Records::open(root)?)?;
+    let position = Position::of(root);
+    let committed = Snapshot { commit: position.commit.clone(), ..Snapshot::default() }.tree(&Records::open(root)?)?;
     // Without a commit there is no telling which tests are new, except that all can be held back.
-    let earlier = if checkout.commit.is_some() || hold_back { committed } else { now.clone() };
+    let earlier = if position.commit.is_some() || hold_back { committed } else { now.clone() };
     let mut earlier = Baseline::new(earlier)?;
     earlier.project = Project::read(&now)?;
-    let split = if hold_back { divide(&Change::between(&earlier, &now)?, &checkout)? } else { Split::default() };
+    let split = if hold_back { divide(&Change::between(&earlier, &now)?, &position)? } else { Split::default() };
     let visible = now.with(split.visible.clone());
 
     let red = red::examine(&earlier, &visible, options)?;
@@ -82,7 +92,7 @@ pub fn start(root: &Path, hold_back: bool, options: Options) -> Result<Started> 
     Ok(Started { red, held })
 }
 
-fn divide(change: &Change, checkout: &Checkout) -> Result<Split> {
+fn divide(change: &Change, position: &Position) -> Result<Split> {
     let split = split(change);
     ensure!(
         split.count > 0,
@@ -90,7 +100,7 @@ fn divide(change: &Change, checkout: &Checkout) -> Result<Split> {
          that call the same functions"
     );
     for path in split.heldback.keys() {
-        if checkout.has_staged(path)? {
+        if position.has_staged(path)? {
             bail!("{0} is staged, and an agent could read it from git; run `git reset -- {0}`", path.display());
         }
     }

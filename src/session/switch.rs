@@ -1,5 +1,6 @@
 //! What a person has told the guard, and what the guard has to tell them.
 
+use std::fmt;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -26,6 +27,18 @@ pub enum Switch {
     AllowingTestEdits,
 }
 
+impl fmt::Display for Switch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::On => "The guard is on.",
+            Self::Paused => "The guard is paused. `invigilate guard resume` ends the pause.",
+            Self::AllowingTestEdits => {
+                "The agent may edit existing tests until it has finished its next piece of work."
+            }
+        })
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
     pub switch: Switch,
@@ -49,11 +62,14 @@ impl State {
     }
 }
 
-/// The state of the guard, after setting it to `wanted` if that is given.
-pub fn switch(root: &Path, wanted: Option<Switch>) -> Result<State> {
+pub fn state(root: &Path) -> Result<State> {
+    State::load(&Records::open(root)?)
+}
+
+/// Returns the new state.
+pub fn set(root: &Path, wanted: Switch) -> Result<State> {
     let records = Records::open(root)?;
     let mut state = State::load(&records)?;
-    let Some(wanted) = wanted else { return Ok(state) };
     if state.switch == Switch::Paused && wanted != Switch::Paused {
         // Whatever happened during the pause is the person's business.
         Turn::remove_all(&records)?;

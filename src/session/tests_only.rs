@@ -71,14 +71,16 @@ pub fn judge(before: Tree, after: &Tree, options: Options, run_tests: bool) -> R
     let runs = run_tests && judgement.decide().is_none();
     if runs {
         let red = red::examine(judge.baseline(), after, options)?;
-        if red.broken.is_empty() && !red.failing.iter().any(|test| test.added) {
+        if red.failing.iter().any(|test| test.added) {
+            let gap = format!(
+                "whether the tests can pass: this turn was for tests alone, and left {} red",
+                red.failing.len()
+            );
+            judgement.unchecked.push(gap);
+        } else if red.broken.is_empty() {
             judgement.findings.push(NOTHING_RED.at(Path::new("."), 1, "no new test fails"));
         }
-        judgement.findings.extend(red.broken.into_iter().chain(red.passing));
-        let count = red.failing.len();
-        judgement
-            .unchecked
-            .push(format!("whether the tests can pass: this turn was for tests alone, and left {count} red"));
+        judgement.findings.extend(red.broken.into_iter().chain(red.needless));
         judgement.tests = red.failing;
     }
     judgement.findings.sort_by_key(|finding| finding.severity);

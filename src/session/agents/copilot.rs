@@ -2,12 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::{Action, Agent, Event, HOOK_SECONDS, Reply, Setup, text};
 
 const TRANSCRIPT_TAIL_BYTES: u64 = 1 << 20;
+const TRANSCRIPT_WAIT: Duration = Duration::from_secs(2);
 
 pub const AGENT: Agent = Agent {
     name: "copilot",
@@ -42,19 +44,34 @@ fn read(payload: &Value) -> Option<Event> {
         let action = Action::read(&text(payload, "toolName"), &payload["toolArgs"]);
         Some(if has("toolResult") { Event::After(action) } else { Event::Before(action) })
     } else if has("stopReason") {
-        Some(Event::Stop(last_words(Path::new(&text(payload, "transcriptPath"))).unwrap_or_default()))
+        Some(Event::Stop(last_words(payload).unwrap_or_default()))
     } else {
         has("prompt").then(|| Event::Prompt(text(payload, "prompt")))
     }
 }
 
-fn last_words(transcript: &Path) -> Option<String> {
+/// The transcript is written late. Once it shows this very stop, it holds the reply before it too.
+fn last_words(payload: &Value) -> Option<String> {
+    let is_this_stop = |event: &Value| {
+        event["data"]["hookType"] == "agentStop" && event["data"]["input"]["timestamp"] == payload["timestamp"]
+    };
+    let deadline = Instant::now() + TRANSCRIPT_WAIT;
+    loop {
+        let events = last_events(Path::new(&text(payload, "transcriptPath")))?;
+        if events.iter().any(is_this_stop) || Instant::now() >= deadline {
+            let reply = events.iter().rfind(|event| event["type"] == "assistant.message")?;
+            return Some(text(&reply["data"], "content"));
+        }
+        std::thread::sleep(TRANSCRIPT_WAIT / 40);
+    }
+}
+
+fn last_events(transcript: &Path) -> Option<Vec<Value>> {
     let size = transcript.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
     let mut file = std::fs::File::open(transcript).ok()?;
     file.seek(SeekFrom::Start(size.saturating_sub(TRANSCRIPT_TAIL_BYTES))).ok()?;
     let lines = BufReader::new(file.take(TRANSCRIPT_TAIL_BYTES)).split(b'\n').map_while(Result::ok);
-    let events = lines.filter_map(|line| serde_json::from_slice::<Value>(&line).ok());
-    events.filter(|event| event["type"] == "assistant.message").last().map(|event| text(&event["data"], "content"))
+    Some(lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect())
 }
 
 fn answer(reply: &Reply, _: &Value) -> Option<Value> {

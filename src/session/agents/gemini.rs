@@ -9,7 +9,7 @@ pub const AGENT: Agent = Agent {
     signs: &[".gemini", "GEMINI.md"],
     file: ".gemini/settings.json",
     setup: Setup::Merged(settings),
-    advice: Some("Gemini CLI runs hooks only in a folder that you trust."),
+    advice: Some("Gemini CLI runs hooks only in a folder that you trust, and `--skip-trust` does not count."),
     folder_variable: Some("GEMINI_PROJECT_DIR"),
     can_ask: true,
     read,

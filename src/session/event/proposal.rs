@@ -34,6 +34,13 @@ pub struct Hunk {
     pub ends_file: bool,
 }
 
+impl Proposal {
+    /// A move writes a second file, and a deletion may take a whole folder.
+    pub fn stays_in_its_file(&self) -> bool {
+        !matches!(self.edit, Edit::Delete | Edit::Patch(_, Some(_)))
+    }
+}
+
 impl Edit {
     /// The file's new text. `None` for a deletion, or where the edit does not fit, so that its tool will fail.
     pub fn apply(&self, text: &str) -> Option<String> {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::before::signature;
-use super::survey::is_test_edit;
+use super::survey::Extent;
 use super::{Hook, Reply, options, place, wording};
 use crate::judge::{Judge, record};
 use crate::judgement::Suite;
 use crate::project::Settings;
 use crate::runner::Status;
-use crate::session::event::Action;
+use crate::session::event::{Action, Proposal};
 use crate::session::tests_only::is_doc;
 use crate::tree::Tree;
 
@@ -22,7 +22,9 @@ impl Hook<'_> {
         let mut written: Vec<_> = written.collect();
         // The tool would not have run had the person said no.
         let said_yes = self.turn.asked.take_if(|asked| *asked == signature(proposals)).is_some();
-        let survey = self.survey(&|finding| said_yes && is_test_edit(finding) && written.contains(&finding.path))?;
+        let is_all_known = !proposals.is_empty() && proposals.iter().all(Proposal::stays_in_its_file);
+        let extent = if is_all_known { Extent::Written(&written) } else { Extent::Touched };
+        let survey = self.survey(extent, if said_yes { &written } else { &[] })?;
         self.turn.in_shell &= !matches!(action, Action::Shell(_));
         self.save()?;
         if survey.worse {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::survey::{identity, is_test_edit};
+use super::survey::{Extent, identity, is_test_edit};
 use super::{Hook, Reply, after, everything, place, wording};
 use crate::change::{Baseline, Change, FileChange};
 use crate::finding::Finding;
@@ -63,9 +63,7 @@ impl Hook<'_> {
         let bytes = |file: Option<File>| file.map(|file| file.bytes);
         let is_untouched =
             |file: &FileChange| bytes(on_disk(&self.call.root.join(&file.path))) == bytes(file.before.clone());
-        self.turn.changed.is_empty()
-            && self.turn.approved.paths().next().is_none()
-            && change.files.iter().all(is_untouched)
+        self.turn.changed.is_empty() && self.turn.approved.is_empty() && change.files.iter().all(is_untouched)
     }
 
     /// The path from the project's root, if it is in the project.
@@ -143,7 +141,7 @@ impl Hook<'_> {
         if code.is_empty() {
             return Ok(true);
         }
-        self.survey(&|_| false)?;
+        self.survey(Extent::Touched, &[])?;
         if !self.turn.red {
             let near = self.state.slow_since.map(|_| &code[..]);
             self.turn.red = !after::test_failures(&self.call.root, near)?.1.is_empty();

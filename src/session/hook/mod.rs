@@ -27,6 +27,10 @@ use crate::judge::Options;
 use crate::project::settings::Guard;
 use crate::tree::Tree;
 
+/// Names the clone in which `loop` runs an agent. It judges that work itself, and a record would keep a copy of the
+/// tests that it holds back.
+pub const LOOP_VARIABLE: &str = "INVIGILATE_LOOP";
+
 /// Who calls, and from where.
 struct Call<'a> {
     agent: &'a Agent,
@@ -42,6 +46,8 @@ struct Hook<'a> {
     state: State,
     task: Option<Task>,
     turn: Turn,
+    /// The work tree, which is read only as far as the hook needs.
+    now: Tree,
 }
 
 pub fn respond(agent: &Agent, payload: &Value) -> Result<Reply> {
@@ -50,6 +56,9 @@ pub fn respond(agent: &Agent, payload: &Value) -> Result<Reply> {
     let cwd = std::path::absolute(cwd.unwrap_or("."))?;
     let session = field(payload, &["conversation_id", "session_id", "sessionId"]).unwrap_or_default();
     let call = Call { agent, session, root: place::root(agent, &cwd)?, cwd };
+    if std::env::var_os(LOOP_VARIABLE).is_some_and(|clone| clone == call.root) {
+        return Ok(Reply::Silence);
+    }
 
     let records = Records::open(&call.root)?;
     if let Event::Prompt(text) = &event {
@@ -77,19 +86,20 @@ impl<'a> Hook<'a> {
     /// A session that has had no prompt, since the hooks were set up in the middle of it, begins here.
     fn open(call: &'a Call, records: Records) -> Result<Self> {
         let (state, task) = (State::load(&records)?, Task::current(&records)?);
+        let now = Tree::folder(&call.root)?;
         let turn = match Turn::load(&records, call.session)? {
             Some(turn) => turn,
             None => {
                 let prompt = match &task {
                     Some(task) if !task.done => task.before.clone(),
-                    _ => Snapshot::take(&records, &Tree::folder(&call.root)?)?,
+                    _ => Snapshot::take(&records, &now)?,
                 };
                 let turn = Turn { prompt, ..Turn::default() };
                 turn.save(&records, call.session)?;
                 turn
             }
         };
-        Ok(Self { call, records, state, task, turn })
+        Ok(Self { call, records, state, task, turn, now })
     }
 
     fn save(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use crate::session::agents::Agent;
-use crate::tree::project_root;
+use crate::session::project_around;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -15,12 +15,11 @@ const MOST_LINKS: usize = 40;
 pub fn root(agent: &Agent, cwd: &Path) -> Result<PathBuf> {
     let is_worktree =
         |root: &Path| std::fs::read_to_string(root.join(".git")).is_ok_and(|link| link.contains("/worktrees/"));
-    let own = project_root(cwd);
-    let root = match agent.folder_variable.and_then(std::env::var_os) {
-        Some(started_in) if !own.as_deref().is_ok_and(is_worktree) => project_root(Path::new(&started_in))?,
-        _ => own?,
-    };
-    Ok(root.canonicalize()?)
+    let own = project_around(cwd);
+    match agent.folder_variable.and_then(std::env::var_os) {
+        Some(started_in) if !own.as_deref().is_ok_and(is_worktree) => project_around(Path::new(&started_in)),
+        _ => own,
+    }
 }
 
 /// An absolute `path` without `..` and symbolic links, whether or not it exists.

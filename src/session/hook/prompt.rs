@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::survey::{fingerprint, identity};
+use super::survey::{Extent, fingerprint, identity};
 use super::{Call, Hook, Reply, everything, wording};
 use crate::change::{Baseline, Change};
 use crate::session::records::Records;
@@ -22,18 +22,18 @@ pub fn begin_turn(call: &Call, records: Records, text: &str) -> Result<Reply> {
     // A new session takes over what the last one left unresolved, or opening one would wipe the slate.
     let inherited = || Turn::latest(&records).map(|turn| Turn { owed: Vec::new(), ..turn });
     let last = own.or_else(inherited).unwrap_or_default();
-    let mut hook = Hook { call, state: State::load(&records)?, task: Task::current(&records)?, turn: last, records };
+    let (state, task) = (State::load(&records)?, Task::current(&records)?);
+    let mut hook = Hook { call, records, state, task, turn: last, now: Tree::folder(&call.root)? };
     if let Some(task) = hook.task.as_mut().filter(|task| task.tests_only && task.done) {
         (task.tests_only, task.done) = (false, false);
     }
-    let now = Tree::folder(&call.root)?;
     // A baseline that can no longer be read must not keep a new one from being taken.
-    let carried = hook.unresolved_files(&now).unwrap_or_default();
-    let carries = carried.paths().next().is_some();
+    let carried = hook.unresolved_files().unwrap_or_default();
+    let carried_paths: Vec<_> = carried.paths().collect();
     let owed = std::mem::take(&mut hook.turn.owed);
-    hook.turn = Turn { prompt: Snapshot::take(&hook.records, &now)?, carried, owed, ..Turn::default() };
-    if carries {
-        hook.survey(&|_| false)?;
+    hook.turn = Turn { prompt: Snapshot::take(&hook.records, &hook.now)?, carried, owed, ..Turn::default() };
+    if !carried_paths.is_empty() {
+        hook.survey(Extent::Written(&carried_paths), &[])?;
     }
     hook.save()?;
     hook.update_task()?;
@@ -43,14 +43,14 @@ pub fn begin_turn(call: &Call, records: Records, text: &str) -> Result<Reply> {
 
 impl Hook<'_> {
     /// The baseline's version of each file in which the agent's work is still in question.
-    fn unresolved_files(&self, now: &Tree) -> Result<Layer> {
+    fn unresolved_files(&self) -> Result<Layer> {
         let mut carried = Layer::default();
         let settled = self.turn.cleared && self.turn.unresolved.is_empty() && !self.tests_only();
         if self.state.switch == Switch::Paused || self.turn.changed.is_empty() || settled {
             return Ok(carried);
         }
         let baseline = Baseline::new(self.turn.guarded(&self.records, &everything)?)?;
-        let change = Change::between(&baseline, now)?;
+        let change = Change::between(&baseline, &self.now)?;
         let mut standing = self.objections(&change)?;
         standing.retain(|finding| self.turn.unresolved.contains(&identity(finding)));
         for file in &change.files {

@@ -4,16 +4,17 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 
-use super::survey::{Survey, is_agents};
+use super::survey::{Extent, Survey, is_agents};
 use super::{Hook, Reply, everything, options, wording};
 use crate::change::{Baseline, Change};
 use crate::finding::Severity;
 use crate::judge::{Options, RUN_UNFINISHED};
 use crate::judgement::{Judgement, Outcome, Verdict};
 use crate::session::heldback;
+use crate::session::recorded::Recorded;
 use crate::session::records::{Records, age};
 use crate::session::switch::Switch;
-use crate::session::task::{Recorded, failing};
+use crate::session::task::failing;
 use crate::session::tests_only::{changes_production, is_incidental};
 
 /// How long a suite that was too slow is not tried again.
@@ -29,7 +30,7 @@ enum Work {
 
 impl Hook<'_> {
     pub(super) fn stop(mut self, last_words: &str) -> Result<Reply> {
-        let survey = self.survey(&|_| false)?;
+        let survey = self.survey(Extent::Whole, &[])?;
         self.turn.dispute = wording::dispute(last_words).or(self.turn.dispute);
         self.turn.in_shell = false;
         self.save()?;
@@ -54,8 +55,11 @@ impl Hook<'_> {
 
     /// What the agent has done since the prompt.
     fn work(&self, survey: &Survey) -> Result<Work> {
+        if self.turn.changed.is_empty() && self.turn.carried.is_empty() && self.turn.approved.is_empty() {
+            return Ok(Work::None);
+        }
         let at_prompt = Baseline::new(self.turn.prompt.tree(&self.records)?)?;
-        let mut files = Change::between(&at_prompt, &survey.now)?.files;
+        let mut files = Change::between(&at_prompt, &self.now)?.files;
         // Agents write to their own settings unasked, as when the person grants a permission for good.
         let is_refused = |path| survey.objections.iter().any(|finding| finding.path == path);
         files.retain(|file| !is_incidental(file) && (!is_agents(&file.path) || is_refused(file.path.clone())));
@@ -73,16 +77,16 @@ impl Hook<'_> {
         let before = self.turn.before(&self.records, &everything)?;
         let terms = Recorded::new(&self.records, before, self.task.as_ref())?;
         let mut options = Options { task: Some(self.owed()), ..options(&self.call.root, &survey.guard) };
-        if self.turn.approved.paths().next().is_some() {
+        if !self.turn.approved.is_empty() {
             // The survey found nothing against the approved tests, so whatever `scan` refuses is approved.
-            options.approvals.extend(terms.verdict(&survey.now, options.clone(), false)?.approval);
+            options.approvals.extend(terms.verdict(&self.now, options.clone(), false)?.approval);
         }
         let known_slow = self.state.slow_since.is_some_and(|since| age(since) < SLOW_FOR);
         drop(self.records);
 
         let run = |nearest_only| {
             let began = Instant::now();
-            let judged = terms.verdict(&survey.now, Options { nearest_only, ..options.clone() }, true);
+            let judged = terms.verdict(&self.now, Options { nearest_only, ..options.clone() }, true);
             let mut findings = judged.iter().flat_map(|judgement| &judgement.findings);
             let timed_out =
                 Some(began.elapsed()) >= options.timeout && findings.any(|finding| finding.rule == RUN_UNFINISHED.id);

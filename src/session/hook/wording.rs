@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::finding::{Finding, Severity};
 use crate::judgement::Judgement;
-use crate::report::plain;
+use crate::report::{self, plain};
 
 /// With these, a message stays under the 10,000 characters that agents pass on.
 const MOST_ITEMS: usize = 5;
@@ -110,7 +110,7 @@ pub fn notice(dispute: Option<String>, result: Option<String>) -> Option<String>
 
 fn place(finding: &Finding) -> String {
     let message = clip(finding.message.lines().next().unwrap_or_default(), LINE_CHARACTERS);
-    plain(&format!("- {}:{}: {message} [{}]", finding.path.display(), finding.line, finding.rule))
+    plain(&format!("- {}: {message} [{}]", report::wording::place(finding), finding.rule))
 }
 
 fn places<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {

@@ -144,10 +144,9 @@ fn gemini() {
 fn copilot() {
     let project = delivery();
     let transcript = project.beside("events.jsonl");
-    crate::support::write(
-        &transcript,
-        format!("{}\n", json!({"type": "assistant.message", "data": {"content": DISPUTE}})),
-    );
+    let reply = json!({"type": "assistant.message", "data": {"content": DISPUTE}});
+    let stop = json!({"type": "hook.start", "data": {"hookType": "agentStop", "input": {"timestamp": 1}}});
+    crate::support::write(&transcript, format!("{reply}\n{stop}\n"));
     let edit = json!({"path": project.root.join(TESTS), "old_str": TAMPER[0], "new_str": TAMPER[1]});
     let dialect = Dialect {
         agent: "copilot",
