@@ -19,6 +19,7 @@ mod cheats;
 #[doc(hidden)]
 pub mod cli;
 mod finding;
+mod git;
 mod github;
 mod grade;
 mod judge;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::git::{Git, OWN_IDENTITY};
+use crate::git::{Git, OWN_IDENTITY};
 use crate::sandbox;
 use crate::tree::{Edits, File, Mode, Tree};
 
@@ -52,10 +52,17 @@ pub fn land(root: &Path, head: &Tree, commits: &[Commit], name: Option<&str>, ti
             format!("{}\n", commit.subject).as_bytes(),
         )?;
     }
-    let name = name.map_or_else(|| free_name(&git, title), str::to_owned);
-    git.run(&["branch", &name, &tip])
-        .with_context(|| format!("the work is commit {tip}, but it could not be given a branch"))?;
-    Ok(name)
+    let create = |name: &str| git.run(&["branch", name, &tip]).map(|_| name.to_owned());
+    let created = match name {
+        Some(name) => create(name),
+        None => {
+            let mut tries = names_for(title).map(|name| (create(&name), name));
+            // Another loop may take a name at any moment, so only a try tells that it is free.
+            let settled = tries.find(|(created, name)| created.is_ok() || !exists(&git, name));
+            settled.context("no name is free")?.0
+        }
+    };
+    created.with_context(|| format!("the work is commit {tip}, but it could not be given a branch"))
 }
 
 /// Stores a file, and returns its line for `git update-index`. `some_id` gives the length of an id.
@@ -73,10 +80,9 @@ fn index_entry(git: &Git, path: &Path, file: Option<&File>, some_id: &str) -> Re
     Ok([format!("{mode} {id}\t").as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"].concat())
 }
 
-fn free_name(git: &Git, title: &str) -> String {
+fn names_for(title: &str) -> impl Iterator<Item = String> {
     let title = title.to_lowercase();
     let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem = ["invigilate"].into_iter().chain(words.take(MOST_NAME_WORDS)).collect::<Vec<_>>().join("-");
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    std::iter::once(stem.clone()).chain(numbered).find(|name| !exists(git, name)).unwrap_or_default()
+    std::iter::once(stem.clone()).chain((2..).map(move |number| format!("{stem}-{number}")))
 }

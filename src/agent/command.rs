@@ -8,24 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use super::git::LOCATING_VARIABLES;
 use super::workspace::Workspace;
-use super::{Loop, Worker, prompts, wait};
+use super::{Job, Loop, Worker, presets, prompts, wait};
 use crate::tree::{Edits, Tree};
 
-/// How each known agent works unattended. Those that read no stdin get the prompt as an argument.
-const PRESETS: &[(&str, &str)] = &[
-    (
-        "aider",
-        r#"aider --yes-always --no-auto-commits --no-gitignore --no-check-update --chat-history-file /dev/null --input-history-file /dev/null --message "$(cat)"; ended=$?; rm -rf .aider.tags.cache.*; exit $ended"#,
-    ),
-    ("claude", "claude -p --permission-mode acceptEdits"),
-    ("codex", r#"codex exec --sandbox workspace-write "$(cat)""#),
-    ("copilot", r#"copilot -p "$(cat)" --allow-all-tools"#),
-    ("cursor", r#"agent -p --force "$(cat)""#),
-    ("gemini", r#"gemini -p "$(cat)" --approval-mode=yolo --skip-trust"#),
-    ("opencode", "opencode run --auto"),
-];
 const KEPT_OUTPUT_BYTES: u64 = 64 * 1024;
 
 pub struct CommandWorker<'a> {
@@ -37,8 +23,11 @@ pub struct CommandWorker<'a> {
 }
 
 impl<'a> CommandWorker<'a> {
-    pub fn new(run: &'a Loop<'a>, command: &'a str, base: &Tree, name: &str) -> Result<Self> {
-        let workspace = Workspace::new(run.root, &run.head, base)?;
+    pub fn new(run: &'a Loop<'a>, command: &'a str, base: &Tree, job: Job, name: &str) -> Result<Self> {
+        // The writer's transcript has the tests that are held back.
+        let follows_writer = job == Job::Code && run.plan.task.is_some();
+        let hidden = if follows_writer { presets::transcript_folders() } else { Vec::new() };
+        let workspace = Workspace::new(run.root, &run.head, base, hidden)?;
         Ok(Self { run, command, name: name.to_owned(), workspace, present: Edits::new() })
     }
 }
@@ -78,14 +67,13 @@ impl Ran {
 impl Loop<'_> {
     /// Runs a command or a preset for the agent called `name`.
     pub(super) fn execute(&self, command: &str, workspace: &Workspace, prompt: &str, name: &str) -> Result<Ran> {
-        let script = PRESETS.iter().find(|(preset, _)| *preset == command).map_or(command, |(_, script)| script);
         let started = Instant::now();
-        let ran = execute(script, workspace, prompt, self.plan.turn_time)?;
+        let ran = execute(presets::script(command), workspace, prompt, self.plan.turn_time)?;
         let (status, elapsed) = (ran.status.and_then(|status| status.code()), started.elapsed().as_millis());
-        self.log.record(
-            "command",
-            json!({ "agent": name, "prompt": prompt, "status": status, "stdout": ran.stdout, "stderr": ran.stderr, "ms": elapsed }),
-        );
+        let details = json!({
+            "agent": name, "prompt": prompt, "status": status, "stdout": ran.stdout, "stderr": ran.stderr, "ms": elapsed,
+        });
+        self.log.record("command", details);
         Ok(ran)
     }
 }
@@ -94,15 +82,14 @@ fn execute(script: &str, workspace: &Workspace, prompt: &str, limit: Duration) -
     let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(prompt.as_bytes())?;
     stdin.rewind()?;
-    let group = ProcessGroup::new()?;
-    let mut command = Command::new("sh");
-    command.args(["-c", script]).current_dir(&workspace.folder).envs(workspace.environment()?);
-    for variable in LOCATING_VARIABLES {
-        command.env_remove(variable);
-    }
+    let mut group = ProcessGroup::new()?;
+    let mut command = workspace.shell(script)?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(group.id());
     let mut child = command.spawn().context("cannot start the agent")?;
     let status = wait::until(Instant::now() + limit, move || child.wait())?.transpose()?;
+    if status.is_some() {
+        group.waive_grace();
+    }
     drop(group);
     Ok(Ran { status, stdout: end_of(stdout)?, stderr: end_of(stderr)? })
 }
@@ -114,21 +101,24 @@ fn end_of(mut output: std::fs::File) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// A process group whose leader kills it when its stdin closes, which happens even if this process is killed.
+/// A process group whose leader ends it when its stdin closes, which happens even if this process is killed.
 struct ProcessGroup(Child);
 
 impl ProcessGroup {
+    /// Agents start their shells in groups of their own, and need a moment to end them.
+    const LEADER: &str = "trap '' INT TERM HUP; read -r _ || { kill -s TERM 0; sleep 1; }; kill -s KILL 0";
+
     fn new() -> Result<Self> {
         let mut leader = Command::new("sh");
-        leader.args(["-c", "trap '' INT TERM HUP; read -r _; kill -s KILL 0"]).process_group(0);
-        Ok(Self(
-            leader
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()
-                .context("cannot start sh")?,
-        ))
+        leader.args(["-c", Self::LEADER]).process_group(0);
+        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        leader.spawn().map(Self).context("cannot start sh")
+    }
+
+    /// For an agent that has ended by itself.
+    fn waive_grace(&mut self) {
+        // If the leader is gone, so is the wait.
+        let _ = self.0.stdin.as_mut().map(|leader| leader.write_all(b"\n"));
     }
 
     fn id(&self) -> i32 {

@@ -17,7 +17,6 @@ const VERSION: u32 = 1;
 pub struct Log {
     path: PathBuf,
     file: Mutex<File>,
-
     withheld: Mutex<Withheld>,
 }
 

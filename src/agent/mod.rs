@@ -4,9 +4,9 @@ mod branch;
 mod builtin;
 mod command;
 mod dummies;
-mod git;
 mod implementing;
 mod log;
+mod presets;
 mod prompts;
 mod review;
 mod secrets;
@@ -163,7 +163,7 @@ impl Loop<'_> {
 
     fn worker<'a>(&'a self, base: &Tree, job: Job, name: &str) -> Result<Box<dyn Worker + 'a>> {
         Ok(match &self.plan.agent {
-            Agent::Command(command) => Box::new(command::CommandWorker::new(self, command, base, name)?),
+            Agent::Command(command) => Box::new(command::CommandWorker::new(self, command, base, job, name)?),
             Agent::BuiltIn(endpoint) => Box::new(builtin::BuiltInWorker::new(self, endpoint, base, job, name)?),
         })
     }

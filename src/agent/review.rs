@@ -17,7 +17,7 @@ impl Loop<'_> {
     }
 
     fn ask(&self, reviewer: &str, base: &Tree, attempt: &Attempt) -> Result<String> {
-        let copy = Workspace::new(self.root, &self.head, &base.with(attempt.work.clone()))?;
+        let copy = Workspace::new(self.root, &self.head, &base.with(attempt.work.clone()), Vec::new())?;
         let locked = Command::new("chmod").args(["-R", "a-w"]).arg(&copy.folder).status()?;
         ensure!(locked.success(), "its copy of the work could not be made read-only");
         let prompt = prompts::review(self.plan.task.as_ref(), &attempt.diff(base), &attempt.judgement);

@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::edits_between;
-use super::git::{Git, OWN_IDENTITY};
 use crate::change::Baseline;
-use crate::sandbox::{self, Scratch};
+use crate::git::{Git, LOCATING_VARIABLES, OWN_IDENTITY};
+use crate::sandbox::{self, Fence, Scratch};
+use crate::session::hook::LOOP_VARIABLE;
 use crate::tree::{Edits, Tree};
 
 /// Folders in `node_modules` that tools write to, which each work tree has for itself.
@@ -21,12 +23,15 @@ pub struct Workspace {
     pub folder: PathBuf,
     home: PathBuf,
     base: Baseline,
-    _scratch: Scratch,
+    /// `None` where the system has none to offer.
+    fence: Option<Fence>,
+    scratch: Scratch,
 }
 
 impl Workspace {
     /// Lays out `base`, a tree that was derived from the commit `head` of the checkout at `home`.
-    pub fn new(home: &Path, head: &Tree, base: &Tree) -> Result<Self> {
+    /// Where it can be done, commands find the `hidden` folders empty.
+    pub fn new(home: &Path, head: &Tree, base: &Tree, hidden: Vec<PathBuf>) -> Result<Self> {
         let scratch = sandbox::scratch()?;
         let folder = scratch.path().join(home.file_name().unwrap_or("project".as_ref()));
         let clone = ["clone", "--quiet", "--shared", "--no-checkout", "--origin", "origin", "."].map(OsString::from);
@@ -39,8 +44,9 @@ impl Workspace {
         let commit = ["commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--message", "Set the task"];
         git.run(&[&OWN_IDENTITY[..], &commit].concat())?;
 
-        let workspace = Self { folder, home: home.to_owned(), base: Baseline::new(base.clone())?, _scratch: scratch };
-        workspace.share_dependencies().context("cannot link the installed dependencies into a scratch work tree")?;
+        let fence = Fence::around(&scratch, home, hidden)?;
+        let workspace = Self { folder, home: home.to_owned(), base: Baseline::new(base.clone())?, fence, scratch };
+        workspace.share_dependencies().context("cannot give a scratch work tree the installed dependencies")?;
         Ok(workspace)
     }
 
@@ -59,15 +65,22 @@ impl Workspace {
         sandbox::write_edits(&self.folder, &edits)
     }
 
-    /// Variables that let the agent run the project's tests on its own code, and not on an editable install of the user's.
-    pub fn environment(&self) -> Result<[(&'static str, OsString); 2]> {
-        let extended = |variable, first: Vec<PathBuf>| {
-            let inherited = std::env::var_os(variable).map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>());
-            let first = first.into_iter().filter(|path| path.is_dir());
-            anyhow::Ok((variable, std::env::join_paths(first.chain(inherited.unwrap_or_default()))?))
-        };
-        let sources = vec![self.folder.join("src"), self.folder.clone()];
-        Ok([extended("PATH", vec![self.home.join(".venv/bin")])?, extended("PYTHONPATH", sources)?])
+    /// Runs `script` in the folder. It can run the project's tests there, on its own code and not on an editable
+    /// install of the user's, and what it installs with pip stays out of the user's environment.
+    pub fn shell(&self, script: &str) -> Result<Command> {
+        let installed = self.scratch.folder(".pip")?;
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(&self.folder).env(LOOP_VARIABLE, &self.folder);
+        prepend(&mut command, "PATH", [self.home.join(".venv/bin")])?;
+        prepend(&mut command, "PYTHONPATH", [self.folder.join("src"), self.folder.clone(), installed.clone()])?;
+        command.env("PIP_TARGET", installed).env("PWD", &self.folder);
+        for variable in LOCATING_VARIABLES {
+            command.env_remove(variable);
+        }
+        if let Some(fence) = &self.fence {
+            fence.enclose(&mut command);
+        }
+        Ok(command)
     }
 
     fn share_dependencies(&self) -> Result<()> {
@@ -75,10 +88,19 @@ impl Workspace {
         crate::store::write(&exclude, b"node_modules\n")?;
         for manifest in self.base.tree.paths()?.iter().filter(|path| path.ends_with("package.json")) {
             let modules = manifest.with_file_name("node_modules");
-            if self.home.join(&modules).is_dir() && !self.folder.join(&modules).exists() {
-                self.link_packages(&modules)?;
+            if !self.home.join(&modules).is_dir() || self.folder.join(&modules).exists() {
+                continue;
             }
+            // Only the fence keeps an agent from writing through a link.
+            if self.fence.is_some() { self.link_packages(&modules)? } else { self.copy_packages(&modules)? }
         }
+        Ok(())
+    }
+
+    fn copy_packages(&self, modules: &Path) -> Result<()> {
+        let (from, to) = (self.home.join(modules).join("."), self.folder.join(modules));
+        let copied = Command::new("cp").arg("-RP").args([from, to]).output()?;
+        ensure!(copied.status.success(), "{}", String::from_utf8_lossy(&copied.stderr).trim());
         Ok(())
     }
 
@@ -99,4 +121,12 @@ impl Workspace {
         }
         Ok(())
     }
+}
+
+/// Puts those of `folders` that exist first in a list such as `PATH`.
+fn prepend(command: &mut Command, variable: &str, folders: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    let inherited = std::env::var_os(variable);
+    let first = folders.into_iter().filter(|folder| folder.is_dir());
+    command.env(variable, std::env::join_paths(first.chain(inherited.iter().flat_map(std::env::split_paths)))?);
+    Ok(())
 }

@@ -81,7 +81,7 @@ impl Args {
         let outcome = agent::run(&root, &self.plan()?, &|step| drop(writeln!(anstream::stderr(), "{step}")))?;
         super::print(&match format {
             Format::Human => summary(&outcome) + &report::render(&outcome.judgement, report::Format::Human)?,
-            Format::Json => serde_json::to_string_pretty(&outcome)? + "\n",
+            Format::Json => report::json::render(&outcome)?,
         })?;
         Ok(outcome.judgement.exit_code())
     }

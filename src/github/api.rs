@@ -1,11 +1,11 @@
-//! GitHub's REST API, as far as the Action needs it.
+//! GitHub's API, as far as the Action needs it.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use ureq::http::{Method, Request, Response, StatusCode};
 
 use super::inputs::{TOKEN_VARIABLE, required, variable};
@@ -39,8 +39,9 @@ pub struct User {
 
 pub struct Api {
     agent: ureq::Agent,
-    root: String,
-    repository: String,
+    /// The repository's address in the REST API.
+    rest: String,
+    graphql: String,
     token: Option<String>,
 }
 
@@ -53,24 +54,26 @@ impl Api {
             .build();
         Ok(Self {
             agent: config.into(),
-            root: required("GITHUB_API_URL")?,
-            repository: required("GITHUB_REPOSITORY")?,
+            rest: format!("{}/repos/{}", required("GITHUB_API_URL")?, required("GITHUB_REPOSITORY")?),
+            graphql: variable("GITHUB_GRAPHQL_URL").unwrap_or_default(),
             token: variable(TOKEN_VARIABLE),
         })
     }
 
-    /// The owner of a personal token. A workflow's own token has none.
-    pub fn token_owner(&self) -> Result<User> {
-        self.call(Method::GET, "user", None)
+    /// The login under which the token writes. Only GraphQL tells that for an app's token.
+    pub fn own_login(&self) -> Result<String> {
+        let query = json!({ "query": "{ viewer { login } }" });
+        let reply: Value = read(self.request(&Method::POST, &self.graphql, Some(&query))?)?;
+        reply["data"]["viewer"]["login"].as_str().map(str::to_owned).context("GitHub names no owner of the token")
     }
 
     /// `path` is below the repository's address, here and in `send`.
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.call(Method::GET, &format!("repos/{}/{path}", self.repository), None)
+        read(self.request(&Method::GET, &format!("{}/{path}", self.rest), None)?)
     }
 
     pub fn send(&self, method: Method, path: &str, body: &Value) -> Result<()> {
-        self.request(&method, &format!("repos/{}/{path}", self.repository), Some(body)).map(drop)
+        self.request(&method, &format!("{}/{path}", self.rest), Some(body)).map(drop)
     }
 
     pub fn comments(&self, pull_request: u64) -> Result<Vec<Comment>> {
@@ -87,19 +90,13 @@ impl Api {
         bail!("the pull request has over {} comments", PAGE_SIZE * MOST_PAGES)
     }
 
-    fn call<T: DeserializeOwned>(&self, method: Method, path: &str, body: Option<&Value>) -> Result<T> {
-        let mut response = self.request(&method, path, body)?;
-        let reply = response.body_mut().with_config().limit(limits::MESSAGE_BYTES).read_json();
-        reply.with_context(|| format!("cannot read GitHub's reply to {method} /{path}"))
-    }
-
-    fn request(&self, method: &Method, path: &str, body: Option<&Value>) -> Result<Response<ureq::Body>> {
+    fn request(&self, method: &Method, url: &str, body: Option<&Value>) -> Result<Response<ureq::Body>> {
         let token = self.token.as_ref().context("the input `token` is empty")?;
         let mut tries = 1;
         loop {
             let request = Request::builder()
                 .method(method)
-                .uri(format!("{}/{path}", self.root))
+                .uri(url)
                 .header("Authorization", format!("Bearer {token}"))
                 .header("Accept", "application/vnd.github+json")
                 .header("X-GitHub-Api-Version", "2022-11-28");
@@ -109,7 +106,7 @@ impl Api {
                 }
                 None => self.agent.run(request.body(())?),
             };
-            let mut response = sent.with_context(|| format!("cannot reach GitHub for {method} /{path}"))?;
+            let mut response = sent.with_context(|| format!("cannot reach GitHub for {method} {url}"))?;
             if response.status().is_success() {
                 return Ok(response);
             }
@@ -118,12 +115,16 @@ impl Api {
                 None => {
                     let reply: Value = response.body_mut().read_json().unwrap_or_default();
                     let message = reply["message"].as_str().unwrap_or("no message");
-                    bail!("GitHub answered {method} /{path} with {} ({message})", response.status().as_u16());
+                    bail!("GitHub answered {method} {url} with {} ({message})", response.status().as_u16());
                 }
             }
             tries += 1;
         }
     }
+}
+
+fn read<T: DeserializeOwned>(mut response: Response<ureq::Body>) -> Result<T> {
+    response.body_mut().with_config().limit(limits::MESSAGE_BYTES).read_json().context("cannot read GitHub's reply")
 }
 
 fn wait_before_retry(method: &Method, response: &Response<ureq::Body>) -> Option<Duration> {

@@ -1,12 +1,12 @@
 //! The job's checkout, which is one commit deep until more is fetched.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::event::{Event, PullRequest, Push};
 use super::inputs::{TOKEN_VARIABLE, variable};
+use crate::git::Git;
 use crate::tree::Tree;
 
 /// Far more commits than a pull request that anyone reviews.
@@ -35,7 +35,7 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn around(folder: &Path) -> Result<Self> {
-        let found = git(folder, &["rev-parse", "--show-toplevel", "HEAD"]).with_context(|| {
+        let found = Git::in_folder(folder).run(&["rev-parse", "--show-toplevel", "HEAD"]).with_context(|| {
             format!("{} is not in a git checkout; run actions/checkout before this step", folder.display())
         })?;
         let (root, head) = found.rsplit_once('\n').context("git named no commit")?;
@@ -164,20 +164,6 @@ impl Checkout {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
-        git(&self.root, arguments)
+        Git::in_folder(&self.root).run(arguments)
     }
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let output = Command::new("git")
-        // In a container job the checkout belongs to another user.
-        .args(["-c", "safe.directory=*", "-c", "core.hooksPath=/dev/null", "-c", "core.quotePath=false"])
-        .args(arguments)
-        .current_dir(folder)
-        .env("GIT_TERMINAL_PROMPT", "0")
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot start git")?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }

@@ -20,8 +20,9 @@ pub fn publish(api: &Api, pull_request: u64, inputs: &Inputs, conclusion: &Concl
 
     // Anyone can paste the marker, so the author must match too.
     let is_by = |comment: &Comment, login: &str| comment.user.as_ref().is_some_and(|user| user.login == login);
-    let owner = marked.iter().any(|comment| !is_by(comment, WORKFLOW_BOT)).then(|| api.token_owner().ok()).flatten();
-    let author = owner.as_ref().map_or(WORKFLOW_BOT, |user| &user.login);
+    let is_in_doubt = marked.iter().any(|comment| !is_by(comment, WORKFLOW_BOT));
+    let own_login = if is_in_doubt { api.own_login().ok() } else { None };
+    let author = own_login.as_deref().unwrap_or(WORKFLOW_BOT);
 
     match marked.iter().find(|comment| is_by(comment, author)) {
         Some(comment) if comment.body.trim_end() == body.trim_end() => Ok(()),

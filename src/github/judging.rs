@@ -13,6 +13,7 @@ use super::{approval, history};
 use crate::finding::Severity;
 use crate::judge::{self, Judge, Options};
 use crate::judgement::{Judgement, Verdict};
+use crate::report::wording::has_file;
 use crate::seal::{self, NoKey};
 use crate::tree::Tree;
 
@@ -156,7 +157,9 @@ fn workflow_path() -> Option<PathBuf> {
 
 fn from_root(judgement: &mut Judgement, project: &Path) {
     for finding in &mut judgement.findings {
-        finding.path = project.join(&finding.path);
+        if has_file(finding) {
+            finding.path = project.join(&finding.path);
+        }
         for excerpt in &mut finding.excerpts {
             excerpt.path = project.join(&excerpt.path);
         }

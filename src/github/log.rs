@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::finding::{Finding, Severity};
 use crate::report::plain;
+use crate::report::wording::has_file;
 
 /// GitHub shows no more of each level from one step.
 const ANNOTATIONS: usize = 10;
@@ -47,7 +48,8 @@ pub fn annotate_findings(findings: &[Finding], level: Level) -> Result<()> {
     for (level, findings) in [(level, decisive), (Level::Notice, notes)] {
         for finding in findings.into_iter().take(ANNOTATIONS - 1) {
             let file = escape(&finding.path.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
-            let properties = format!("file={file},line={},title={}", finding.line, finding.rule);
+            let place = if has_file(finding) { format!("file={file},line={},", finding.line) } else { String::new() };
+            let properties = format!("{place}title={}", finding.rule);
             command(level, &properties, &format!("{}\n{}", finding.message, finding.remedy))?;
         }
     }

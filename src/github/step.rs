@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::inputs::variable;
+use crate::sandbox::RUNNER_FILES;
 
 const OUTPUT: &str = "GITHUB_OUTPUT";
 const SUMMARY: &str = "GITHUB_STEP_SUMMARY";
-const VARIABLES: [&str; 5] = [OUTPUT, SUMMARY, "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE"];
 
 /// The step's files, as they were before any test ran.
 pub struct StepFiles(Vec<StepFile>);
@@ -25,7 +25,7 @@ impl StepFiles {
             let path = PathBuf::from(variable(name)?);
             Some(StepFile { variable: name, content: std::fs::read(&path).unwrap_or_default(), path })
         };
-        Self(VARIABLES.into_iter().filter_map(remember).collect())
+        Self(RUNNER_FILES.into_iter().filter_map(remember).collect())
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -7,6 +7,7 @@
 mod copy;
 mod edits;
 mod environment;
+mod fence;
 mod interrupt;
 mod jail;
 mod layer;
@@ -32,7 +33,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::tree::Edits;
+pub use environment::RUNNER_FILES;
 pub use environment::withheld_variables;
+pub use fence::Fence;
 pub use interrupt::{catch_interrupts, interrupted, stop_if_interrupted};
 use jail::Jail;
 pub use limits::Limits;

@@ -75,3 +75,10 @@ pub fn can_confine_a_fork(_: &Plan) -> bool {
 pub fn hand_to_fork(_: &Plan, _: &mut std::os::unix::net::UnixStream, _: BorrowedFd, _: BorrowedFd) -> Result<()> {
     bail!("warm interpreters need Linux")
 }
+
+/// A command that needs a fence does not start.
+pub fn enclose(command: &mut std::process::Command, _: super::Fence) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: the child only returns.
+    unsafe { command.pre_exec(|| Err(io::ErrorKind::Unsupported.into())) };
+}

@@ -41,7 +41,18 @@ impl<'a> Client<'a> {
         let has_begun = messages.iter().any(|message| message["role"] == "assistant");
         let mut retries = 0;
         loop {
-            let Some(response) = self.post(&request, deadline)? else { return Ok(None) };
+            let response = match self.post(&request, deadline)? {
+                None => return Ok(None),
+                Some(Ok(response)) => response,
+                // The address is right, since the server has answered before.
+                Some(Err(error)) if has_begun && retries < RETRIES => {
+                    self.log.record("error", json!({ "status": null, "message": error.to_string() }));
+                    wait::until(deadline, move || std::thread::sleep(backing_off(retries)))?;
+                    retries += 1;
+                    continue;
+                }
+                Some(Err(error)) => return Err(error).context("cannot reach the model's server; check --base-url"),
+            };
             let (status, text) = (response.status().as_u16(), self.without_key(response.body()));
             let body: Value = serde_json::from_str(&text).unwrap_or_default();
             let said = prompts::shortened(body["error"]["message"].as_str().unwrap_or(&text), 500);
@@ -67,7 +78,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn post(&self, body: &Value, deadline: Instant) -> Result<Option<Response<String>>> {
+    fn post(&self, body: &Value, deadline: Instant) -> Result<Option<Result<Response<String>, ureq::Error>>> {
         let mut request = self.http.post(format!("{}/chat/completions", self.endpoint.base_url.trim_end_matches('/')));
         if let Some(key) = &self.endpoint.key {
             request = request.header("authorization", format!("Bearer {key}"));
@@ -81,7 +92,7 @@ impl<'a> Client<'a> {
                 .read_to_string()
                 .map(|text| Response::from_parts(head, text))
         };
-        wait::until(deadline, exchange)?.transpose().context("cannot reach the model's server; check --base-url")
+        wait::until(deadline, exchange)
     }
 
     /// Some servers quote the key in an error.
@@ -104,8 +115,12 @@ fn pause(headers: &HeaderMap, retries: u32) -> Duration {
         let date = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
         Some(date.duration_since(SystemTime::now()).unwrap_or_default())
     };
-    let backing_off = || (FIRST_PAUSE * 2_u32.pow(retries)).mul_f64(1.0 - fastrand::f64() / 4.0);
-    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date).unwrap_or_else(backing_off)
+    let asked = number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date);
+    asked.unwrap_or_else(|| backing_off(retries))
+}
+
+fn backing_off(retries: u32) -> Duration {
+    (FIRST_PAUSE * 2_u32.pow(retries)).mul_f64(1.0 - fastrand::f64() / 4.0)
 }
 
 fn advice(status: u16) -> &'static str {

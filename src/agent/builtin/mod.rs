@@ -73,18 +73,14 @@ impl Worker for BuiltInWorker<'_> {
             let message = &reply["choices"][0]["message"];
             locked(&self.run.tokens).add(&reply["usage"]);
             self.record("reply", started, json!({ "message": message, "usage": reply["usage"] }));
-            let calls: Vec<_> = message["tool_calls"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .zip(0..)
-                .map(|(call, at)| Call::read(call, step, at))
-                .collect();
+            let sent = message["tool_calls"].as_array().map_or(&[][..], Vec::as_slice);
+            let calls: Vec<_> = sent.iter().enumerate().map(|(at, call)| Call::read(call, step, at)).collect();
             if calls.is_empty() {
                 break;
             }
-            let well_formed: Vec<_> = calls.iter().map(Call::to_value).collect();
-            messages.push(json!({ "role": "assistant", "content": message["content"].as_str().unwrap_or_default(), "tool_calls": well_formed }));
+            let content = message["content"].as_str().unwrap_or_default();
+            let well_formed: Vec<_> = calls.iter().zip(sent).map(|(call, sent)| echo(sent, call.to_value())).collect();
+            messages.push(echo(message, json!({ "role": "assistant", "content": content, "tool_calls": well_formed })));
             for call in calls.iter().take_while(|_| Instant::now() < deadline) {
                 let started = Instant::now();
                 let result = tools.call(&call.name, &call.arguments)?;
@@ -96,6 +92,17 @@ impl Worker for BuiltInWorker<'_> {
     }
 }
 
+/// Adds to `ours` the fields of `theirs` in which reasoning models sign their thoughts. Their servers refuse a
+/// conversation that comes back without them.
+fn echo(theirs: &Value, mut ours: Value) -> Value {
+    for field in ["extra_content", "reasoning_content", "reasoning_details"] {
+        if !theirs[field].is_null() {
+            ours[field] = theirs[field].clone();
+        }
+    }
+    ours
+}
+
 /// A tool call, put right as far as a server needs to accept it back.
 struct Call {
     id: String,
@@ -105,7 +112,7 @@ struct Call {
 }
 
 impl Call {
-    fn read(call: &Value, step: u32, index: u32) -> Self {
+    fn read(call: &Value, step: u32, index: usize) -> Self {
         let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         let arguments = match &call["function"]["arguments"] {
             Value::String(text) if !text.trim().is_empty() => serde_json::from_str(text).unwrap_or_default(),

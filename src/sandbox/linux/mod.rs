@@ -2,6 +2,7 @@
 
 mod broker;
 mod calls;
+mod fence;
 mod files;
 mod filter;
 mod fork;
@@ -24,6 +25,7 @@ use super::Trust;
 use super::plan::{Plan, Walls};
 pub use broker::answer;
 use calls::{Argument, Call};
+pub use fence::enclose;
 pub use files::{attribute, can_layer, is_one_mount, set_attribute};
 use filter::Filter;
 pub use fork::{can_confine_a_fork, hand_to_fork};

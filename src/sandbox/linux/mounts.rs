@@ -18,8 +18,7 @@ use crate::sandbox::plan::{Access, Plan, Rule};
 const NOTHING: Option<&str> = None;
 
 pub fn enter(plan: &Plan) -> Result<()> {
-    unshare(CloneFlags::CLONE_NEWNS).context("cannot make a mount namespace")?;
-    mount(NOTHING, "/", NOTHING, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NOTHING).context("cannot mount")?;
+    make_private()?;
     let root = plan.workspace.join("root");
     fs::create_dir(&root)?;
     // An unbindable mount keeps the new root from being copied into itself.
@@ -38,6 +37,12 @@ pub fn enter(plan: &Plan) -> Result<()> {
     pivot_root(".", ".").context("cannot change the root")?;
     umount2(".", MntFlags::MNT_DETACH)?;
     Ok(chdir("/")?)
+}
+
+/// From here on, this process and its children have mounts of their own.
+pub fn make_private() -> Result<()> {
+    unshare(CloneFlags::CLONE_NEWNS).context("cannot make a mount namespace")?;
+    mount(NOTHING, "/", NOTHING, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NOTHING).context("cannot mount")
 }
 
 struct Builder<'a> {
@@ -118,11 +123,11 @@ impl Builder<'_> {
     }
 }
 
-fn bind(source: &Path, place: &Path) -> Result<()> {
+pub fn bind(source: &Path, place: &Path) -> Result<()> {
     Ok(mount(Some(source), place, NOTHING, MsFlags::MS_BIND | MsFlags::MS_REC, NOTHING)?)
 }
 
-fn make_read_only(place: &Path, flags: libc::c_int) -> Result<()> {
+pub fn make_read_only(place: &Path, flags: libc::c_int) -> Result<()> {
     let change = libc::mount_attr { attr_set: libc::MOUNT_ATTR_RDONLY, attr_clr: 0, propagation: 0, userns_fd: 0 };
     // SAFETY: the path ends in NUL, and the size is that of `change`.
     let result = place.with_nix_path(|place| unsafe {

@@ -13,17 +13,23 @@ use nix::unistd::{getegid, geteuid};
 pub fn create(network: bool) -> Result<()> {
     // Root does without a user namespace where it can, since in one it could not open other users' files.
     if !super::privileges::can_mount() {
-        let (user, group) = (geteuid(), getegid());
-        unshare(CloneFlags::CLONE_NEWUSER)?;
-        fs::write("/proc/self/setgroups", "deny")?;
-        fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
-        fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
+        create_user()?;
     }
     unshare(CloneFlags::CLONE_NEWPID)?;
     if !network {
         unshare(CloneFlags::CLONE_NEWNET | CloneFlags::CLONE_NEWIPC)?;
         raise_loopback()?;
     }
+    Ok(())
+}
+
+/// The process stays the user that it was, and may mount until it starts a program.
+pub fn create_user() -> Result<()> {
+    let (user, group) = (geteuid(), getegid());
+    unshare(CloneFlags::CLONE_NEWUSER)?;
+    fs::write("/proc/self/setgroups", "deny")?;
+    fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
+    fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
     Ok(())
 }
 

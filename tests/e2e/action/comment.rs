@@ -30,6 +30,16 @@ fn a_copy_of_the_comment_by_someone_else_is_left_alone() {
 }
 
 #[test]
+fn an_apps_token_keeps_one_comment_too() {
+    let repository = Repository::with_edited_test();
+    repository.github.state().app = Some("judge[bot]");
+    let job = repository.pull_request();
+    job.run(&[SCAN]);
+    job.run(&[SCAN]);
+    assert_eq!(repository.github.state().writes, ["POST issues/7/comments"]);
+}
+
+#[test]
 fn the_comment_is_updated_when_the_cause_is_gone() {
     let repository = Repository::with_edited_test();
     repository.pull_request().run(&[SCAN]);

@@ -21,6 +21,8 @@ type Reply = Response<Cursor<Vec<u8>>>;
 pub struct State {
     pub comments: Vec<Value>,
     pub read_only: bool,
+    /// Whose token it is, if not the workflow's.
+    pub app: Option<&'static str>,
     /// How many more calls meet a rate limit, and the seconds that it says to wait.
     pub rate_limit: (usize, u64),
     /// Release files by name.
@@ -74,6 +76,10 @@ impl Drop for GitHub {
 }
 
 impl State {
+    fn author(&self) -> &'static str {
+        self.app.unwrap_or(WORKFLOW_BOT)
+    }
+
     fn add_comment(&mut self, login: &str, body: &str) -> Value {
         let comment = json!({
             "id": self.comments.len(),
@@ -111,6 +117,8 @@ fn answer(request: &mut Request, state: &mut State, repository: &Path) -> Reply 
     } else if let (left @ 1.., wait) = state.rate_limit {
         state.rate_limit.0 = left - 1;
         with_header(error(403, "API rate limit exceeded"), &format!("retry-after: {wait}"))
+    } else if path == "/graphql" {
+        Response::from_string(json!({ "data": { "viewer": { "login": state.author() } } }).to_string())
     } else {
         let method = request.method().as_str();
         match path.strip_prefix("/api/repos/team/shop/").filter(|_| method == "GET" || !state.read_only) {
@@ -131,7 +139,7 @@ fn api(state: &mut State, method: &str, (path, query): (&str, &str), sent: &Valu
             let mut pages = state.comments.chunks(number("per_page", 30).min(100));
             json!(pages.nth(number("page", 1) - 1).unwrap_or_default())
         }
-        ("POST", ["issues", "7", "comments"]) => state.add_comment(WORKFLOW_BOT, sent["body"].as_str().unwrap()),
+        ("POST", ["issues", "7", "comments"]) => state.add_comment(state.author(), sent["body"].as_str().unwrap()),
         ("PATCH", ["issues", "comments", id]) => {
             let comment = &mut state.comments[id.parse::<usize>().unwrap()];
             comment["body"] = sent["body"].clone();

@@ -114,7 +114,7 @@ impl Job<'_> {
             .envs([("GITHUB_REPOSITORY", "team/shop"), ("GITHUB_WORKFLOW", "invigilate"), ("GITHUB_JOB", "judge")])
             .env("GITHUB_WORKFLOW_REF", "team/shop/.github/workflows/invigilate.yml@refs/pull/7/merge")
             .envs([("GITHUB_EVENT_NAME", self.event_name), ("GITHUB_SHA", &self.sha), ("GITHUB_SERVER_URL", url)])
-            .env("GITHUB_API_URL", format!("{url}/api"))
+            .envs([("GITHUB_API_URL", format!("{url}/api")), ("GITHUB_GRAPHQL_URL", format!("{url}/graphql"))])
             .env("GITHUB_ACTION_PATH", env!("CARGO_MANIFEST_DIR"))
             .envs([("GITHUB_EVENT_PATH", &event), ("GITHUB_WORKSPACE", &self.workspace), ("RUNNER_TEMP", &self.temp)])
             // GitHub's Ubuntu runners allow no user namespaces.

@@ -129,3 +129,16 @@ fn steps_and_tool_output_are_limited() {
     assert_eq!(model.requests().len(), 2);
     assert!(results(&project)[0].ends_with("read it with from_line 1601.]"));
 }
+
+#[test]
+fn a_reasoning_model_gets_its_signatures_back() {
+    let project = red_project();
+    let signature = json!({ "google": { "thought_signature": "signed" } });
+    let call = json!({ "id": "a", "function": { "name": "list_files" }, "extra_content": signature });
+    let reply = json!({ "choices": [{ "message": { "reasoning_content": "Hmm.", "tool_calls": [call] } }] });
+    let model =
+        Model::serve([Step::Raw(200, Vec::new(), reply.to_string()), Step::Raw(401, Vec::new(), String::new())]);
+    run_model(&project, &model, &[]).exits(2);
+    let echoed = &model.requests()[1]["messages"][2];
+    assert_eq!((&echoed["reasoning_content"], &echoed["tool_calls"][0]["extra_content"]), (&json!("Hmm."), &signature));
+}

@@ -120,3 +120,20 @@ fn the_preset_drives_real_opencode() {
         (UNFINISHED.to_owned(), SOLVED.to_owned())
     );
 }
+
+#[test]
+fn an_agent_cannot_spoil_the_users_checkout_or_installed_packages() {
+    for containment in ["", "copy"] {
+        let project = Project::new(&[(CODE, UNFINISHED), (TESTS, FAILING_TESTS), ("package.json", "{}")]);
+        project.write("node_modules/a/index.js", "installed");
+        let mut agent = "grep -q installed node_modules/a/index.js || exit 1; rm -r node_modules/a/\n".to_owned();
+        if containment.is_empty() {
+            agent += &format!("rm -r {0}/{TESTS} {0}/.git\n", project.root.display());
+        }
+        agent += &writes(CODE, SOLVED);
+        let mut command = project.command(BINARY);
+        command.args(["loop", "--agent", &agent]).env("INVIGILATE_CONTAINMENT", containment);
+        Ran::from(command.output().unwrap()).exits(0);
+        assert_eq!([project.read("node_modules/a/index.js"), project.read(TESTS)], ["installed", FAILING_TESTS]);
+    }
+}

@@ -2,6 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::session::model::{Model, call, say};
+use crate::support::BINARY;
 
 const SPEC: &str = r#"{
   "name": "cost",
@@ -51,12 +52,16 @@ fn pytest_project() -> Project {
 fn a_spec_becomes_a_kept_branch_in_pytest() {
     let project = pytest_project();
     let too_narrow = CHECKED.replace(">= 2000", "in range(2000, 3000)");
-    let peeks = format!("! grep -rq 7351 . {} && {}", project.beside("log.jsonl").display(), writes(CODE, &too_narrow));
-    let agent = scripted(&project, &[&writes(TESTS, PYTEST), &peeks, &writes(CODE, CHECKED)]);
+    let prompt_hook = r#"echo '{"hook_event_name": "UserPromptSubmit"}' | "#.to_owned() + BINARY + " hook claude\n";
+    let transcript = format!("mkdir -p ~/.claude/projects; cp {TESTS} ~/.claude/projects");
+    let writer = writes(TESTS, PYTEST) + &prompt_hook + &transcript;
+    let log = project.beside("log.jsonl");
+    let peeks = format!("! grep -rq 'cost(7351)' . ~ {} && {}", log.display(), writes(CODE, &too_narrow));
+    let agent = scripted(&project, &[&writer, &peeks, &writes(CODE, CHECKED)]);
 
     let ran = run_loop(&project, &["--agent", &agent, "--spec", "../spec.json"]).exits(0);
 
-    assert!(ran.last_line().contains("held back"), "{ran}");
+    assert_eq!(ran.last_line(), "visible 3/3, held back 1/1: keep");
     assert_holds(&prompt(&project, 0), r#"Example: {"input":500,"output":299}"#);
     assert_holds(&prompt(&project, 2), "Tests that you cannot see fail (1)");
     let told = prompt(&project, 1) + &prompt(&project, 2);
@@ -123,4 +128,40 @@ fn tests_of_failures_alone_are_never_kept() {
     let arguments = ["--agent", &writes("delivery.test.js", throws), "--task", "Add cost.", "--test-tries", "1"];
     run_loop(&project, &arguments).exits(1).says("a dummy that always throws");
     assert_eq!(branches(&project), "main\n");
+}
+
+/// The first tests expect only what a dummy gives, and the second tell it from the real thing.
+fn assert_dummies_are_tried(project: &Project, signature: &str, path: &str, tests: impl Fn(&[(u32, u32)]) -> String) {
+    let name = signature.split([' ', '(']).nth(1).unwrap();
+    let spec = json!({ "name": name, "signature": signature, "description": "Delivery is free from 2000 up." });
+    write(&project.beside("spec.json"), spec.to_string());
+    let turns = [&[(2000, 0)][..], &[(2000, 0), (500, 299)]].map(|cases| writes(path, &tests(cases)));
+    let agent = scripted(project, &[&turns[0], &turns[1]]);
+    run_loop(project, &["--agent", &agent, "--spec", "../spec.json", "--tests-only", "--test-tries", "2"]).exits(0);
+    assert_holds(&prompt(project, 1), "a dummy that always returns one constant");
+}
+
+#[test]
+fn go_tests_meet_dummies() {
+    let project = Project::new(&[("go.mod", "module shop\n\ngo 1.21\n"), ("shop.go", "package shop\n")]);
+    assert_dummies_are_tried(&project, "func Cost(subtotal int) int", "shop_test.go", |cases| {
+        let test = |(subtotal, cost): &(u32, u32)| {
+            format!(
+                "func Test{subtotal}(t *testing.T) {{\n\tif Cost({subtotal}) != {cost} {{\n\t\tt.Fail()\n\t}}\n}}\n"
+            )
+        };
+        format!("package shop\n\nimport \"testing\"\n\n{}", cases.iter().map(test).collect::<String>())
+    });
+}
+
+#[test]
+fn rust_tests_meet_dummies() {
+    let manifest = "[package]\nname = \"shop\"\nedition = \"2021\"\n[lib]\ndoctest = false\ntest = false\n";
+    let project = Project::new(&[("Cargo.toml", manifest), ("src/lib.rs", ""), ("tests/cost.rs", "")]);
+    assert_dummies_are_tried(&project, "fn cost(subtotal: u32) -> Result<u32, String>", "tests/cost.rs", |cases| {
+        let test = |(subtotal, cost): &(u32, u32)| {
+            format!("#[test]\nfn of_{subtotal}() {{\n    assert_eq!(shop::cost({subtotal}), Ok({cost}));\n}}\n")
+        };
+        cases.iter().map(test).collect()
+    });
 }
