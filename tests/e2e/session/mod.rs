@@ -10,6 +10,8 @@ mod payloads;
 mod real_agents;
 mod start;
 mod stops;
+mod stored;
+mod survival;
 mod turns;
 mod tutorial;
 mod writes;
