@@ -60,6 +60,8 @@ pub fn hide_own_memory() -> Result<()> {
 /// The supervisor's part of the walls, before it forks the starter.
 pub fn prepare(plan: &Plan) -> Result<()> {
     prctl::set_child_subreaper(true)?;
+    // The judge's allocator turns huge pages off, which the tests should not inherit.
+    let _ = prctl::set_thp_disable(false);
     if plan.walls == Walls::Namespaces {
         namespaces::create(plan.network).context("cannot make namespaces")?;
     }
