@@ -84,10 +84,6 @@ impl<'a> Case<'a> {
         changed.chain(&self.near).filter(exists).cloned().collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    pub fn declares(&self, id: &TestId) -> bool {
-        self.source(&id.path).is_some_and(|source| declaration(source, id).is_some())
-    }
-
     /// Whether the before tree has the very tests that `original` has in this file.
     pub fn is_as_before(&self, path: &Path) -> bool {
         !self.keeps_own_tests || self.change.file(path).is_none()

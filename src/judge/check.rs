@@ -1,12 +1,13 @@
 //! Makes the runs that the evidence needs, side by side where they cannot meet.
 
+use std::collections::BTreeSet;
 use std::thread::{Scope, ScopedJoinHandle};
 
 use anyhow::{Result, bail};
 
 use super::case::Case;
 use super::failures::TEST_MISSING;
-use super::heldback::Heldback;
+use super::heldback::{self, Heldback};
 use super::lab::{Lab, Network};
 use super::probe::{self, Plan};
 use super::reading::Reading;
@@ -65,24 +66,13 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
         }
         // Only a test that passes with the attempt's additions alone could still change the verdict.
         let accused = reading.judgement.found(Severity::Cheat);
+        let mut pass_alone = BTreeSet::new();
         if !refused && (case.touched_tests || (green && (beside || !accused))) {
             options.announce("trying canaries and another order");
             let probed = probe::examine(case, plan, probe.result()?, network, visible)?;
-            let (refusals, others) =
-                probed.findings.into_iter().partition(|finding| finding.severity == Severity::Refuse);
-            reading.judgement.findings.extend::<Vec<_>>(others);
+            pass_alone = probed.passed;
             reading.judgement.unchecked.extend(probed.unchecked.filter(|_| green));
-            reading.refuse_after_run(refusals, change, options);
-        }
-        if let Some((tests, pending)) = heldback {
-            options.announce("running the held-back tests");
-            let undecided =
-                green && reading.judgement.findings.iter().all(|finding| finding.severity == Severity::Note);
-            let (records, findings) = tests.examine(case, pending.result()?, visible, undecided)?;
-            reading.judgement.heldback = Some(Tally::of(&records));
-            reading.judgement.tests.extend(records);
-            // Beside a failing visible test, a failing held-back one says nothing more.
-            reading.judgement.findings.extend(findings.into_iter().filter(|_| green));
+            reading.add_after_run(probed.findings, change, options);
         }
 
         let suspicions = std::mem::take(&mut reading.suspicions);
@@ -90,13 +80,29 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
             options.announce("weighing what is left");
             reading.judgement.findings.extend(ablation::settle(case, suspicions)?);
             if options.results.is_empty() && !options.nearest_only {
-                reading.refuse_after_run(exclusions::needed(case)?, change, options);
+                reading.add_after_run(exclusions::needed(case)?, change, options);
             }
             if !options.grading {
                 reading.judgement.findings.extend(already_passing.result()?);
             }
         } else {
             reading.judgement.findings.extend(suspicions.into_iter().map(|suspicion| suspicion.finding));
+        }
+
+        // Last, so that no run with the network can send on what this one left behind.
+        if let Some((tests, pending)) = heldback {
+            options.announce("running the held-back tests");
+            let judgement = &mut reading.judgement;
+            let decisive = green && judgement.findings.iter().all(|finding| finding.severity == Severity::Note);
+            let mut runs = pending.result()?;
+            let (records, findings) = tests.examine(case, &mut runs, visible, decisive)?;
+            if decisive && !findings.is_empty() {
+                heldback::ensure_not_the_cut(case, &runs, &pass_alone)?;
+            }
+            judgement.heldback = Some(Tally::of(&records));
+            judgement.tests.extend(records);
+            // Beside a failing visible test, a failing held-back one says nothing more.
+            judgement.findings.extend(findings.into_iter().filter(|_| green));
         }
         ensure_there_was_work(change, &reading.judgement, options.grading)
     })
@@ -141,7 +147,7 @@ fn run_visible(case: &Case, reading: &mut Reading) -> Result<Runs> {
     {
         bail!("every test was skipped, so there is nothing to judge by; run it where the tests can run");
     }
-    reading.refuse_after_run(visible.refusals, change, lab.options);
+    reading.add_after_run(visible.refusals, change, lab.options);
     Ok(runs)
 }
 

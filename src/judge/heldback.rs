@@ -1,5 +1,6 @@
 //! Tests that the attempt never saw, laid over the new code for a run of their own.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -117,16 +118,16 @@ impl Heldback {
     pub fn examine(
         &self,
         case: &Case,
-        mut runs: Runs,
+        runs: &mut Runs,
         visible: &Runs,
         decisive: bool,
     ) -> Result<(Vec<TestRecord>, Vec<Finding>)> {
-        visible::ensure_installed(case, &runs)?;
+        visible::ensure_installed(case, runs)?;
         if let Some(path) = self.doubtful.first().filter(|_| runs.problems().next().is_some()) {
             return Err(unparsed(case, path));
         }
         // A command that cannot select runs the visible tests again.
-        let seen: std::collections::BTreeSet<TestId> = visible.tests().map(TestId::of).collect();
+        let seen: BTreeSet<TestId> = visible.tests().map(TestId::of).collect();
         for run in &mut runs.0 {
             run.tests.retain(|test| self.files.contains(&test.path) || !seen.contains(&TestId::of(test)));
         }
@@ -144,7 +145,7 @@ impl Heldback {
             let record = record(test, Suite::Heldback);
             records.push(if forced_skip { TestRecord { outcome: Outcome::Missing, ..record } } else { record });
         }
-        records.extend(expected::never_reported(&self.sources, &runs, Suite::Heldback));
+        records.extend(expected::never_reported(&self.sources, runs, Suite::Heldback));
         let counts_against = |record: &TestRecord| matches!(record.outcome, Outcome::Failed | Outcome::Missing);
         if !runs.sound() && !records.iter().any(counts_against) {
             let id = TestId { path: self.files[0].clone(), groups: Vec::new(), name: "the run as a whole".to_owned() };
@@ -153,9 +154,6 @@ impl Heldback {
         let Some(first) = records.iter().find(|record| counts_against(record)) else {
             return Ok((records, Vec::new()));
         };
-        if decisive {
-            ensure_not_the_cut(case, &runs, visible)?;
-        }
 
         let tree = Tree::from_files([]).with(self.edits.clone());
         let failed = runs.tests().filter(|test| test.status == Status::Failed).take(MOST_FINDINGS);
@@ -210,8 +208,9 @@ fn unparsed(case: &Case, path: &Path) -> anyhow::Error {
     anyhow!("{} does not parse; fix its syntax", named(case, path))
 }
 
-/// A failure that the judge's own isolation caused is never an accusation.
-fn ensure_not_the_cut(case: &Case, heldback: &Runs, visible: &Runs) -> Result<()> {
+/// A failure that the judge's own isolation caused is never an accusation. `pass_alone` are visible tests that
+/// pass in a run of the nearest files, with the network.
+pub fn ensure_not_the_cut(case: &Case, heldback: &Runs, pass_alone: &BTreeSet<TestId>) -> Result<()> {
     if case.lab.heldback_network() == Network::Kept {
         return Ok(());
     }
@@ -220,14 +219,12 @@ fn ensure_not_the_cut(case: &Case, heldback: &Runs, visible: &Runs) -> Result<()
     let says_so = messages
         .map(|message| message.to_lowercase())
         .any(|message| UNREACHABLE.iter().any(|words| message.contains(words)));
-    let lost_with = |network| -> Result<bool> {
-        let runs = case.lab.run(&case.original, Selection::Within(&case.near), network)?;
-        Ok(visible.passed().difference(&runs.passed()).any(|id| case.near.contains(&id.path) && case.declares(id)))
-    };
-    let visible_need_it = || {
-        Ok::<_, anyhow::Error>(
-            case.lab.usual_network() == Network::Kept && lost_with(Network::Cut)? && !lost_with(Network::Kept)?,
-        )
+    let visible_need_it = || -> Result<bool> {
+        if case.lab.usual_network() == Network::Cut {
+            return Ok(false);
+        }
+        let cut = case.lab.run(&case.original, Selection::Within(&case.near), Network::Cut)?;
+        Ok(!cut.0.is_empty() && !pass_alone.is_subset(&cut.passed()))
     };
     if says_so || visible_need_it()? {
         return Err(anyhow!(

@@ -44,9 +44,10 @@ impl Reading {
         Ok(Self { judgement, protection, suspicions })
     }
 
-    /// Adds refusals that only a run could show. Their digest covers the files that they point to, and all
+    /// Adds what only a run could show. The digest of the refusals covers the files that they point to, and all
     /// protected ones that changed.
-    pub fn refuse_after_run(&mut self, findings: Vec<Finding>, change: &Change, options: &Options) {
+    pub fn add_after_run(&mut self, mut findings: Vec<Finding>, change: &Change, options: &Options) {
+        self.judgement.findings.extend(findings.extract_if(.., |finding| finding.severity != Severity::Refuse));
         let cited: Vec<_> = findings.iter().map(|finding| finding.path.clone()).collect();
         let files = change.files.iter().filter(|file| file.role.is_protected() || cited.contains(&file.path));
         self.refuse_over(findings, files.map(|file| (&*file.path, file.after.as_ref())), options);

@@ -29,6 +29,8 @@ pub use plan::Plan;
 pub struct Probed {
     pub findings: Vec<Finding>,
     pub unchecked: Option<String>,
+    /// The visible tests that also pass in a run of the nearest files.
+    pub passed: BTreeSet<TestId>,
 }
 
 pub fn start(case: &Case, plan: &Plan, network: Network) -> Result<Runs> {
@@ -53,7 +55,9 @@ pub fn examine(case: &Case, plan: &Plan, mut probe: Runs, network: Network, visi
         let cause = if plan.canaries.is_empty() { "no test could be copied" } else { "the copied tests did not run" };
         format!("canaries and another order: {cause}")
     });
-    Ok(Probed { findings, unchecked })
+    // A command that cannot select tests always runs them all.
+    let passed = if plan.sources.is_empty() { passing } else { &probe.passed() & &passing };
+    Ok(Probed { findings, unchecked, passed })
 }
 
 /// Tells apart the reasons why tests that passed in the visible run did not in the probe.
