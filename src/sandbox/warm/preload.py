@@ -5,8 +5,11 @@ from __future__ import annotations
 import contextlib
 import importlib
 import inspect
+import os
 import sys
 import types
+from pathlib import Path
+from typing import Any
 
 # Plugins that read nothing of a run's while they are imported.
 PLUGINS = {"anyio", "platformdirs", "pytest_asyncio", "pytest_cov", "pytest_mock", "pytest_timeout", "xdist"}
@@ -24,13 +27,14 @@ def preload(runner: str, libraries: list[str]) -> None:
     if runner == "pytest":
         preload_plugins()
         remember_distributions()
+        configure_ahead()
     late = [module for name in [runner, *libraries] for module in IMPORTED_LATE.get(name, ())]
     for library in libraries + late:
         # A run that needs one that does not load meets the same error for itself.
         with contextlib.suppress(Exception):
             importlib.import_module(library)
-    if libraries:
-        # Its first search resolves the path of every loaded module, and later ones remember that.
+    if libraries or runner == "pytest":
+        # pytest calls this to explain a failure. The first call resolves the path of every loaded module.
         inspect.getmodule(compile("", "<nowhere>", "exec"))
 
 
@@ -56,6 +60,25 @@ def list_only_hooks_and_fixtures(plugin: types.ModuleType) -> None:
     members = vars(plugin)
     names = [name for name in members if name.startswith("pytest") or any(hasattr(members[name], it) for it in marks)]
     members["__dir__"] = lambda: names
+
+
+def configure_ahead() -> None:
+    """Registers pytest's own plugins and their options, which is the same in each run that switches none off."""
+    module = importlib.import_module("_pytest.config")
+    make_config = module.get_config
+    # Usage errors name the program.
+    sys.argv[:] = ["pytest"]
+    unused = [make_config()]
+
+    def get_config(args: list[str] | None = None, plugins: object = None, **options: Any) -> object:
+        names_plugins = plugins or any(str(arg).startswith("-p") for arg in args or ())
+        if names_plugins or not unused or os.environ.keys() & {"PYTEST_DEBUG", "TOX_ENV_DIR"}:
+            return make_config(args, plugins, **options)
+        config = unused.pop()
+        config.invocation_params = config.InvocationParams(args=args or (), plugins=plugins, dir=Path.cwd())
+        return config
+
+    vars(module)["get_config"] = get_config
 
 
 def remember_distributions() -> None:
