@@ -8,13 +8,15 @@ pub const PARSED_FILE_BYTES: u64 = 4 * MIB;
 pub const NESTING: usize = 400;
 /// A larger changed file is refused.
 pub const FILE_BYTES: u64 = 256 * MIB;
-/// The unpacked size of one archive, without the dependency folders that are passed over.
+/// The files that one archive, patch or submission gives, without the dependency folders that are passed over.
 pub const ARCHIVE_BYTES: u64 = 1024 * MIB;
 /// Entries in one archive.
 pub const ARCHIVE_ENTRIES: u64 = 500_000;
-/// One patch.
+/// Archives inside one submission.
+pub const UPLOADED_ARCHIVES: usize = 4;
+/// One patch, or one line of predictions.
 pub const PATCH_BYTES: u64 = 256 * MIB;
 /// One test report, from a runner or given with `--results`.
 pub const REPORT_BYTES: u64 = 256 * MIB;
-/// One hook payload, event file or reply from a server.
+/// One hook payload, event file, spreadsheet or reply from a server.
 pub const MESSAGE_BYTES: u64 = 64 * MIB;

@@ -30,6 +30,13 @@ impl Item {
     pub fn is_passed(&self) -> bool {
         self.rows.passed == self.rows.total
     }
+
+    /// A test in a class or group may be named with or without it, and with pytest's `::` between the two.
+    pub fn is_named_by(&self, glob: &str) -> bool {
+        let own_name = self.name.rsplit(" > ").next().unwrap_or(&self.name);
+        let names = [&self.name, &self.name.replace(" > ", "::"), own_name];
+        names.iter().any(|name| settings::names_test(glob, &self.path, name))
+    }
 }
 
 /// The results that count: those of the tests as the starter has them, whatever the attempt did to them.
@@ -40,43 +47,49 @@ pub fn original_tests(judgement: &Judgement) -> impl Iterator<Item = &TestRecord
     judgement.tests.iter().filter(counts).filter(|test| test.outcome != Outcome::Skipped)
 }
 
+/// A result's name as its test's name and its row, such as `[3]`, if it has one.
+pub fn split_row(name: &str) -> (&str, &str) {
+    let at = name.find(" [").filter(|_| name.ends_with(']'));
+    at.map_or((name, ""), |at| (&name[..at], &name[at + 1..]))
+}
+
 pub fn score(judgement: &Judgement, marks: &Marks) -> Score {
+    let mut items = unmarked_items(judgement);
+    let weights: Vec<f64> = items.iter().map(|item| weight(marks, item)).collect();
+    let all: f64 = weights.iter().sum();
+    let earns =
+        marks.partial_credit || items.iter().zip(&weights).all(|(item, &weight)| weight == 0.0 || item.is_passed());
+    for (item, weight) in items.iter_mut().zip(weights).filter(|_| all > 0.0) {
+        item.out_of = marks.total.0 * weight / all;
+        if earns {
+            item.earned = item.out_of * item.rows.passed as f64 / item.rows.total as f64;
+        }
+    }
+    Score { earned: rounded(items.iter().map(|item| item.earned).sum()), out_of: marks.total.0, items }
+}
+
+fn unmarked_items(judgement: &Judgement) -> Vec<Item> {
     let mut tallies: BTreeMap<(bool, String, &str), Tally> = BTreeMap::new();
     for test in original_tests(judgement) {
-        let name =
-            test.name.split_once(" [").filter(|_| test.name.ends_with(']')).map_or(&*test.name, |(name, _)| name);
-        let tally =
-            tallies.entry((test.suite == Suite::Heldback, test.path.to_string_lossy().into(), name)).or_default();
+        let key = (test.suite == Suite::Heldback, test.path.to_string_lossy().into(), split_row(&test.name).0);
+        let tally = tallies.entry(key).or_default();
         tally.passed += usize::from(test.outcome == Outcome::Passed);
         tally.total += 1;
     }
-    let weighed: Vec<_> =
-        tallies.into_iter().map(|(test, rows)| (weight(marks, test.0, &test.1, test.2), test, rows)).collect();
-    let all: f64 = weighed.iter().map(|(weight, ..)| weight).sum();
-    let earns =
-        marks.partial_credit || weighed.iter().all(|(weight, _, rows)| *weight == 0.0 || rows.passed == rows.total);
-    let mut earned_in_all = 0.0;
-    let items = weighed.into_iter().map(|(weight, (heldback, path, name), rows)| {
-        let out_of = if all > 0.0 { marks.total.0 * weight / all } else { 0.0 };
-        let earned = if earns { out_of * rows.passed as f64 / rows.total as f64 } else { 0.0 };
-        earned_in_all += earned;
-        Item { path, name: name.to_owned(), heldback, rows, earned, out_of }
-    });
-    let items = items.collect();
-    Score { earned: rounded(earned_in_all), out_of: marks.total.0, items }
+    let item = |((heldback, path, name), rows): ((bool, String, &str), Tally)| Item {
+        path,
+        name: name.to_owned(),
+        heldback,
+        rows,
+        earned: 0.0,
+        out_of: 0.0,
+    };
+    tallies.into_iter().map(item).collect()
 }
 
-fn weight(marks: &Marks, heldback: bool, path: &str, name: &str) -> f64 {
-    let named =
-        marks.weights.iter().filter(|(glob, _)| names_test(glob, path, name)).max_by_key(|(glob, _)| glob.len());
-    named.map_or(if heldback { marks.heldback_weight.0 } else { 1.0 }, |(_, weight)| weight.0)
-}
-
-/// A test in a class or group may be named with or without it, and with pytest's `::` between the two.
-pub fn names_test(glob: &str, path: &str, name: &str) -> bool {
-    let own_name = name.rsplit(" > ").next().unwrap_or(name);
-    let names = [name, &name.replace(" > ", "::"), own_name];
-    names.iter().any(|name| settings::names_test(glob, path, name))
+fn weight(marks: &Marks, item: &Item) -> f64 {
+    let named = marks.weights.iter().filter(|(glob, _)| item.is_named_by(glob)).max_by_key(|(glob, _)| glob.len());
+    named.map_or(if item.heldback { marks.heldback_weight.0 } else { 1.0 }, |(_, weight)| weight.0)
 }
 
 /// Gradebooks keep two decimal places.

@@ -6,7 +6,6 @@ use super::marks::Score;
 use crate::finding::{Finding, Severity};
 use crate::judgement::{FORMAT_VERSION, HELDBACK_FAILED, Judgement, Tally, Verdict};
 use crate::report::wording::count;
-use crate::tree::Difference;
 
 pub const NOTHING_MET: &str = "None of the files that were sent has the name of one in the starter.";
 pub const MOSTLY_MISSING: &str = "Most of the starter's files were not sent, and count as deleted.";
@@ -118,30 +117,4 @@ pub fn with_path(finding: &Finding) -> String {
 
 pub fn verdict_words(verdict: Option<Verdict>) -> String {
     verdict.map_or_else(|| "could not judge".to_owned(), |verdict| verdict.to_string())
-}
-
-/// A unified diff for a person to read, cut short where it would be too long for one.
-pub fn diff(differences: &[Difference]) -> String {
-    const MOST_BYTES: usize = 40_000;
-    const MOST_FILE_BYTES: usize = 400_000;
-    let mut diff = String::new();
-    for Difference { path, before, after } in differences {
-        let sides = [before, after].map(Option::as_ref);
-        let is_text =
-            sides.iter().flatten().all(|file| file.bytes.len() <= MOST_FILE_BYTES && !file.bytes.contains(&0));
-        let [old, new] = [("a", before), ("b", after)]
-            .map(|(side, file)| file.as_ref().map_or("/dev/null".to_owned(), |_| format!("{side}/{}", path.display())));
-        diff += &format!("--- {old}\n+++ {new}\n");
-        if is_text {
-            let [old, new] = sides.map(|file| file.map(|file| file.text().replace("\r\n", "\n")).unwrap_or_default());
-            diff += &similar::TextDiff::from_lines(&old, &new).unified_diff().to_string();
-        } else {
-            diff += "\\ Binary or too large to show\n";
-        }
-        if diff.len() > MOST_BYTES {
-            diff.truncate(diff.floor_char_boundary(MOST_BYTES));
-            return diff + "\n\\ The rest is left out\n";
-        }
-    }
-    diff
 }

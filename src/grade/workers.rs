@@ -6,14 +6,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::input::Attempt;
+use super::marks;
 use super::output::Cache;
+use super::plan::Plan;
 use super::record::{Evidence, Record};
-use super::task::Tasks;
-use super::{Plan, marks};
+use super::task::Task;
+use super::tasks::Tasks;
 use crate::project::settings::Marks;
 use crate::sandbox::interrupted;
 
@@ -28,6 +30,9 @@ enum Fault {
     Unreadable(String),
     CouldNotJudge(String),
 }
+
+/// Syntax trees are walked by recursion, so a worker gets as much stack as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
 
 pub fn judge_all(plan: &Plan, tasks: &Tasks, attempts: &[Attempt], cache: &Cache) -> Result<Vec<Judged>> {
     let style = ProgressStyle::with_template("grading {bar:32.cyan/dim} {pos}/{len}  {eta} left")?;
@@ -47,8 +52,7 @@ pub fn judge_all(plan: &Plan, tasks: &Tasks, attempts: &[Attempt], cache: &Cache
     };
     let jobs = plan.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     std::thread::scope(|scope| {
-        // Syntax trees are walked by recursion, so a worker gets as much stack as the main thread has.
-        let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).map(drop);
+        let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(drop);
         (0..jobs.min(attempts.len())).try_for_each(spawn)
     })?;
     ensure!(!interrupted(), "interrupted; the same command resumes where this stopped");
@@ -56,12 +60,17 @@ pub fn judge_all(plan: &Plan, tasks: &Tasks, attempts: &[Attempt], cache: &Cache
         return Err(error);
     }
     let judged: Vec<Judged> = judged.into_iter().filter_map(OnceLock::into_inner).collect();
-    // If nothing that could be read could be judged, the fault is the assignment's or the machine's.
+    ensure_the_task_works(&judged, tasks)?;
+    Ok(judged)
+}
+
+/// If nothing that could be read could be judged, and the starter cannot be either, the fault is no attempt's.
+fn ensure_the_task_works(judged: &[Judged], tasks: &Tasks) -> Result<()> {
     let mut read = judged.iter().map(|judged| &judged.key).filter(|key| !matches!(key, Err(Fault::Unreadable(_))));
-    match read.next() {
-        Some(Err(Fault::CouldNotJudge(cause))) if read.all(Result::is_err) && !tasks.is_sound() => bail!("{cause}"),
-        _ => Ok(judged),
+    if let Some(Err(Fault::CouldNotJudge(cause))) = read.next() {
+        ensure!(read.any(Result::is_ok) || tasks.only().is_some_and(Task::is_sound), "{cause}");
     }
+    Ok(())
 }
 
 struct Workers<'a> {

@@ -53,7 +53,7 @@ impl WrittenTests {
                 .with(edits(&baseline.tree.differences(tree, &|_| false)?, |path| role(path) == Role::Production));
             Ok(Solution { name: name.to_owned(), original: results(&run(judge, &tree, &test_files)?), tree })
         };
-        let wrong = input::list(&input::with_folders_of_patches_opened(wrong)?)?.into_iter().map(|attempt| {
+        let wrong = input::list(&input::with_folders_of_patches_opened(wrong))?.into_iter().map(|attempt| {
             let opened = attempt.open(&baseline.tree, true, &mut Vec::new());
             solution(&attempt.name, &opened.with_context(|| format!("cannot use the wrong solution {}", attempt.name))?)
         });

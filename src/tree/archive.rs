@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -28,8 +28,9 @@ pub enum Format {
 }
 
 impl Format {
-    /// By the file's first 512 bytes, since downloads are often misnamed.
-    pub fn of(start: &[u8]) -> Option<Self> {
+    /// By how the file starts, since downloads are often misnamed.
+    fn of(bytes: &[u8]) -> Option<Self> {
+        let start = &bytes[..bytes.len().min(512)];
         match start {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
             [0x1f, 0x8b, ..] => Some(Self::TarGz),
@@ -54,15 +55,13 @@ impl Format {
 }
 
 pub fn read(path: &Path) -> Result<Files> {
-    let read = || {
-        let file = BufReader::new(std::fs::File::open(path)?);
-        unpack(file, Format::of_file(path)?.context("it is not a zip, tar or tar.gz file")?)
-    };
+    let read = || unpack(BufReader::new(std::fs::File::open(path)?));
     read().with_context(|| format!("cannot read the archive {}", path.display()))
 }
 
 /// The archive's files, without the folders of dependencies and caches.
-pub fn unpack(mut source: impl Read + Seek, format: Format) -> Result<Files> {
+pub fn unpack(mut source: impl BufRead + Seek) -> Result<Files> {
+    let format = Format::of(source.fill_buf()?).context("it is not a zip, tar or tar.gz file")?;
     let mut unpacked = Unpacked::default();
     match format {
         Format::Zip => {
@@ -235,9 +234,9 @@ fn check_count(entries: usize) -> Result<()> {
     Ok(())
 }
 
-fn check_total(bytes: u64) -> Result<()> {
+pub fn check_total(bytes: u64) -> Result<()> {
     let limit = limits::ARCHIVE_BYTES;
-    ensure!(bytes <= limit, "it unpacks to over the limit of {} MiB; pack only the project's own files", limit >> 20);
+    ensure!(bytes <= limit, "its files are over the limit of {} MiB; send only the project's own", limit >> 20);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! JSON Lines, a JSON list or a JSON map, as entries that are read again when they are needed.
 
+use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -10,6 +11,7 @@ use bstr::ByteSlice;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::naming::has_extension;
 use crate::limits::PATCH_BYTES;
 use crate::tree::decode;
 
@@ -30,7 +32,7 @@ impl Entry {
             Stored::Line { file, start, length } => {
                 let mut line = vec![0; *length];
                 file.read_exact_at(&mut line, *start)?;
-                serde_json::from_str(&decode(&line))
+                serde_json::from_str(&text(&line).with_context(|| format!("cannot use line {}", self.number))?)
             }
             Stored::Value(value) => T::deserialize(value),
         };
@@ -43,13 +45,14 @@ pub fn entries(path: &Path) -> Result<Vec<Entry>> {
     let mut reader = BufReader::new(&*file);
     let opening = reader.fill_buf()?;
     let is_utf16 = encoding_rs::Encoding::for_bom(opening).is_some_and(|(_, length)| length == 2);
-    if is_utf16 || opening.starts_with(b"[") || super::has_extension(path, &["json"]) {
+    let spans_lines = decode(opening).lines().next().is_some_and(|line| line.starts_with('[') || line.trim() == "{");
+    if is_utf16 || spans_lines || has_extension(path, &["json"]) {
         ensure!(
             file.metadata()?.len() <= PATCH_BYTES,
             "it is over {} MiB; write it as JSON Lines in UTF-8",
             PATCH_BYTES >> 20
         );
-        return whole(&decode(&std::fs::read(path)?));
+        return whole(&text(&std::fs::read(path)?)?);
     }
     let (mut entries, mut line, mut start) = (Vec::new(), Vec::new(), 0);
     for number in 1.. {
@@ -64,6 +67,13 @@ pub fn entries(path: &Path) -> Result<Vec<Entry>> {
         start += length as u64;
     }
     Ok(entries)
+}
+
+/// A patch in which a letter was guessed at would be judged as other code than was written.
+fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!is_malformed, "it is not UTF-8 text; save it as UTF-8");
+    Ok(text)
 }
 
 fn whole(text: &str) -> Result<Vec<Entry>> {

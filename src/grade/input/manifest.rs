@@ -24,13 +24,21 @@ struct Line {
 pub struct Manifest {
     folder: PathBuf,
     tasks: HashMap<String, Entry>,
-    digest: String,
+    pub digest: String,
 }
 
+/// A task's trees.
 pub struct Described {
     pub before: Tree,
     pub heldback: Option<Tree>,
     pub heldback_path: Option<PathBuf>,
+}
+
+impl Described {
+    pub fn new(before: Tree, heldback_path: Option<PathBuf>) -> Result<Self> {
+        let heldback = heldback_path.as_deref().map(crate::seal::open_heldback).transpose()?;
+        Ok(Self { before, heldback, heldback_path })
+    }
 }
 
 impl Manifest {
@@ -52,10 +60,6 @@ impl Manifest {
         })
     }
 
-    pub fn digest(&self) -> &String {
-        &self.digest
-    }
-
     pub fn open(&self, id: &str) -> Result<Described> {
         let line: Line =
             self.tasks.get(id).with_context(|| format!("the manifest has no task {id}; add it"))?.parse()?;
@@ -64,16 +68,11 @@ impl Manifest {
             Some(commit) => Tree::revision(&place, commit)?,
             None => Tree::named(&self.folder, place.as_os_str())?.labelled(line.before.to_string_lossy()),
         };
-        let heldback_path = line.heldback.map(|path| self.folder.join(path));
-        let heldback = match (&heldback_path, line.test_patch.filter(|patch| !patch.trim().is_empty())) {
-            (Some(path), _) => Some(crate::seal::open_heldback(path)?),
-            (None, Some(patch)) => {
-                let changed =
-                    before.differences(&before.patched(patch.as_bytes()).context("its test_patch")?, &|_| true)?;
-                Some(Tree::from_files(changed.into_iter().filter_map(|file| Some((file.path, file.after?)))))
-            }
-            (None, None) => None,
+        let Some(patch) = line.test_patch.filter(|patch| !patch.trim().is_empty()) else {
+            return Described::new(before, line.heldback.map(|path| self.folder.join(path)));
         };
-        Ok(Described { before, heldback, heldback_path })
+        let changed = before.differences(&before.patched(patch.as_bytes()).context("its test_patch")?, &|_| true)?;
+        let heldback = Tree::from_files(changed.into_iter().filter_map(|file| Some((file.path, file.after?))));
+        Ok(Described { before, heldback: Some(heldback), heldback_path: None })
     }
 }

@@ -1,26 +1,30 @@
 //! From the arguments to a list of attempts, each of which is read only when its turn comes.
 
+mod accidents;
 mod bulk;
 mod json_lines;
 pub mod manifest;
+mod naming;
 mod placing;
 mod predictions;
+mod sent;
+mod strays;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use bstr::ByteSlice;
 
 use super::record::Student;
-use crate::limits;
 use crate::tree::Tree;
-use crate::tree::archive::{self, Files, Format};
+pub use sent::open;
+
+const NOT_A_SUBMISSION: &str =
+    "it is in the download, but is not named as a student's submission is; grade it by itself";
 
 pub struct Attempt {
-    /// Unique among the attempts, even where letter case counts for nothing.
+    /// Unique among the attempts.
     pub name: String,
     /// The name to use if the first is taken.
     longer_name: String,
@@ -41,11 +45,22 @@ impl Attempt {
         Self { name: name.into(), longer_name: longer_name.into(), task: None, student: None, source }
     }
 
-    /// With `partial`, what was not sent comes from the starter. `notes` is told how what was sent was fitted to it.
+    fn unreadable(name: &str, cause: impl Into<String>) -> Self {
+        Self::new(name, name, Source::Unreadable(cause.into()))
+    }
+
+    fn by(student: Student, source: Source) -> Self {
+        let name = if student.name.is_empty() { &student.id } else { &student.name };
+        let attempt = Self::new(name, format!("{} {}", student.name, student.id).trim(), source);
+        Self { student: Some(student), ..attempt }
+    }
+
+    /// As [`open`]. A student's submission is always partial.
     pub fn open(&self, starter: &Tree, partial: bool, notes: &mut Vec<String>) -> Result<Tree> {
+        let partial = partial || self.student.is_some();
         match &self.source {
-            Source::Path(path) => open_path(path, starter, partial || self.student.is_some(), notes),
-            Source::Submission(submission) => open_sent(submission.read()?, starter, true, notes),
+            Source::Path(path) => sent::open(path, starter, partial, notes),
+            Source::Submission(submission) => sent::open_files(submission.read()?, starter, partial, notes),
             Source::Prediction(entry) => starter.patched(predictions::patch(entry)?.as_bytes()),
             Source::Unreadable(cause) => bail!("{cause}"),
         }
@@ -57,127 +72,55 @@ pub fn list(arguments: &[PathBuf]) -> Result<Vec<Attempt>> {
     let mut attempts = Vec::new();
     for path in arguments {
         ensure!(path.exists(), "there is no file or folder {}; check the spelling", path.display());
-        if has_extension(path, &["jsonl", "ndjson", "json"]) && path.is_file() {
-            attempts.extend(predictions::list(path).with_context(|| format!("cannot read {}", path.display()))?);
-        } else if let Some(submissions) = bulk::list(path) {
-            attempts.extend(submissions);
+        if naming::has_extension(path, &["jsonl", "ndjson", "json"]) && path.is_file() {
+            attempts.extend(predicted(path).with_context(|| format!("cannot read {}", path.display()))?);
+        } else if let Some(bulk::Listing { submissions, strays }) = bulk::list(path) {
+            let sent = |(student, submission)| Attempt::by(student, Source::Submission(submission));
+            attempts.extend(submissions.into_iter().map(sent));
+            attempts.extend(strays.iter().map(|name| Attempt::unreadable(name, NOT_A_SUBMISSION)));
         } else {
-            let attempt = Attempt::new(short_name(path), path.to_string_lossy(), Source::Path(path.clone()));
-            attempts.push(bulk::identified(attempt));
+            attempts.push(single(path));
         }
     }
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for attempt in &attempts {
-        *uses.entry(attempt.name.to_lowercase()).or_default() += 1;
-    }
-    let mut taken: HashMap<String, usize> = HashMap::new();
-    for attempt in &mut attempts {
-        let longer_name = std::mem::take(&mut attempt.longer_name);
-        let base = if uses[&attempt.name.to_lowercase()] > 1 { longer_name } else { attempt.name.clone() };
-        attempt.name.clone_from(&base);
-        while taken.contains_key(&attempt.name.to_lowercase()) {
-            let number = taken.entry(base.to_lowercase()).and_modify(|number| *number += 1).or_insert(2);
-            attempt.name = format!("{base} #{number}");
-        }
-        taken.insert(attempt.name.to_lowercase(), 1);
+    let choices: Vec<_> = attempts.iter().map(|attempt| (&*attempt.name, &*attempt.longer_name)).collect();
+    let names = naming::distinct(&choices);
+    for (attempt, name) in attempts.iter_mut().zip(names) {
+        attempt.name = name;
     }
     attempts.sort_by_cached_key(|attempt| (attempt.task.clone(), attempt.name.to_lowercase()));
     Ok(attempts)
 }
 
-/// A folder that holds patches stands for each of them.
-pub fn with_folders_of_patches_opened(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut opened = Vec::new();
-    for path in paths {
-        let inside =
-            path.read_dir().into_iter().flatten().map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        let patches: Vec<_> = inside.into_iter().filter(|path| has_extension(path, PATCH_EXTENSIONS)).collect();
-        opened.extend(if patches.is_empty() { vec![path.clone()] } else { patches });
+fn single(path: &Path) -> Attempt {
+    let (name, source) = (naming::short_name(path), Source::Path(path.to_owned()));
+    match bulk::sender(&name) {
+        // One of Moodle's folders may be given by itself.
+        Some((student, "")) => Attempt::by(student, source),
+        _ => Attempt::new(name, path.to_string_lossy(), source),
     }
-    Ok(opened)
 }
 
-/// A solution, which needs only the files that it changes.
-pub fn open(path: &Path, starter: &Tree) -> Result<Tree> {
-    open_path(path, starter, true, &mut Vec::new())
-}
-
-const PATCH_EXTENSIONS: &[&str] = &["patch", "diff"];
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
-}
-
-fn short_name(path: &Path) -> String {
-    let named = if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
-    let is_wrapped = !path.is_dir() && has_extension(path, &["patch", "diff", "zip", "tar", "tgz", "gz"]);
-    let name = if is_wrapped { named.file_stem() } else { named.file_name() }.unwrap_or_default().to_string_lossy();
-    name.trim_end_matches(".tar").trim_end_matches(".git").to_owned()
-}
-
-fn open_path(path: &Path, starter: &Tree, partial: bool, notes: &mut Vec<String>) -> Result<Tree> {
-    if path.is_dir() {
-        let is_bare_repository = path.join("HEAD").is_file() && path.join("objects").is_dir();
-        let tree = if is_bare_repository { Tree::revision(path, "HEAD")? } else { Tree::folder(path)? };
-        return open_sent(files_of(&tree)?, starter, partial, notes);
-    }
-    if Format::of_file(path)?.is_some() {
-        return open_sent(archive::read(path)?, starter, partial, notes);
-    }
-    if has_extension(path, PATCH_EXTENSIONS) || !path.is_file() {
-        return starter.patched_from(path);
-    }
-    open_sent(one_file(path)?, starter, true, notes)
-}
-
-fn one_file(path: &Path) -> Result<Files> {
-    let (name, place) = (PathBuf::from(path.file_name().unwrap_or_default()), path.canonicalize()?);
-    let file =
-        Tree::folder(place.parent().unwrap_or(&place))?.read(Path::new(place.file_name().unwrap_or_default()))?;
-    Ok(file.map(|file| (name, file)).into_iter().collect())
-}
-
-fn files_of(tree: &Tree) -> Result<Files> {
-    let (mut files, mut bytes) = (Files::new(), 0);
-    for path in tree.paths()? {
-        let Some(file) = tree.read(path)? else { continue };
-        bytes += file.bytes.len() as u64;
-        let limit = limits::ARCHIVE_BYTES;
-        ensure!(bytes <= limit, "it is over the limit of {} MiB; send only the project's own files", limit >> 20);
-        files.insert(path.clone(), file);
-    }
-    Ok(files)
-}
-
-/// What someone uploaded: the project, some of its files, an archive of either, or a patch.
-fn open_sent(mut files: Files, starter: &Tree, partial: bool, notes: &mut Vec<String>) -> Result<Tree> {
-    ensure!(!files.is_empty(), "it holds no file; send the project's files");
-    // A project that was sent as it is may hold archives and patches as data.
-    if !placing::meets(&files, starter)? {
-        let is_patch = |path: &Path, bytes: &[u8]| {
-            has_extension(path, PATCH_EXTENSIONS)
-                || (files.len() == 1 && bytes.contains_str("\n+++ ") && bytes.contains_str("\n@@ -"))
-        };
-        if let [(_, patch)] = files.iter().filter(|(path, file)| is_patch(path, &file.bytes)).collect::<Vec<_>>()[..] {
-            return starter.patched(&patch.bytes);
+fn predicted(path: &Path) -> Result<Vec<Attempt>> {
+    let attempt = |(entry, heading): (json_lines::Entry, Result<predictions::Heading>)| match heading {
+        Ok(predictions::Heading { task, model }) => {
+            let longer_name = model.map_or_else(|| task.clone(), |model| format!("{task} by {model}"));
+            let attempt = Attempt::new(&task, longer_name, Source::Prediction(entry));
+            Attempt { task: Some(task), ..attempt }
         }
-        unpack_uploads(&mut files)?;
-    }
-    placing::place(files, starter, partial, notes)
+        Err(error) => {
+            let name = format!("{}:{}", path.file_name().unwrap_or_default().display(), entry.number);
+            Attempt::unreadable(&name, format!("{error:#}"))
+        }
+    };
+    Ok(predictions::list(path)?.into_iter().map(attempt).collect())
 }
 
-fn unpack_uploads(files: &mut Files) -> Result<()> {
-    const MOST_ARCHIVES: usize = 4;
-    let is_archive =
-        |path: &&PathBuf| has_extension(path, &["zip", "tar", "tgz", "gz", "7z", "rar", "xz", "bz2", "zst"]);
-    let archives: Vec<PathBuf> = files.keys().filter(is_archive).cloned().collect();
-    ensure!(archives.len() <= MOST_ARCHIVES, "it holds {} archives; send one", archives.len());
-    for (path, file) in archives.iter().filter_map(|path| files.remove_entry(path)).collect::<Vec<_>>() {
-        let unpacked = Format::of(&file.bytes[..file.bytes.len().min(512)])
-            .context("it is not a zip, tar or tar.gz file")
-            .and_then(|format| archive::unpack(std::io::Cursor::new(&*file.bytes), format))
-            .with_context(|| format!("cannot read the archive {}", path.display()))?;
-        files.extend(unpacked.into_iter().map(|(inner, file)| (path.join(inner), file)));
-    }
-    Ok(())
+/// A folder that holds patches stands for each of them.
+pub fn with_folders_of_patches_opened(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let opened = |path: &PathBuf| {
+        let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let patches: Vec<_> = inside.filter(|path| naming::is_named_as_patch(path)).collect();
+        if patches.is_empty() { vec![path.clone()] } else { patches }
+    };
+    paths.iter().flat_map(opened).collect()
 }

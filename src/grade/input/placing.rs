@@ -1,17 +1,17 @@
 //! Fits the files that someone sent to the starter's layout.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use bstr::ByteSlice;
 
+use super::accidents::{is_same_text, without_accidents};
+use super::strays;
 use crate::grade::record::{MOSTLY_MISSING, NOTHING_MET};
-use crate::project::Settings;
 use crate::syntax::Language;
+use crate::tree::Tree;
 use crate::tree::archive::{self, Files};
-use crate::tree::{File, Mode, Tree, decode};
 
 pub fn place(files: Files, starter: &Tree, partial: bool, notes: &mut Vec<String>) -> Result<Tree> {
     let mut files = match root(&files, starter)? {
@@ -19,7 +19,7 @@ pub fn place(files: Files, starter: &Tree, partial: bool, notes: &mut Vec<String
         None => archive::unwrapped(files, starter)?,
     };
     if partial {
-        move_strays(&mut files, starter, notes)?;
+        notes.extend(strays::put_in_place(&mut files, starter.paths()?)?);
     }
     let mut met = 0;
     for (path, file) in &mut files {
@@ -101,100 +101,4 @@ fn rooted(files: Files, root: &Path, partial: bool) -> Files {
     outside
         .chain(inside.into_iter().map(|(path, file)| (path.iter().skip(root.iter().count()).collect(), file)))
         .collect()
-}
-
-/// Puts a file such as `Delivery-1.py` in the place of the one file of the starter that it can be.
-fn move_strays(files: &mut Files, starter: &Tree, notes: &mut Vec<String>) -> Result<()> {
-    let known = starter.paths()?;
-    let mut unsent: BTreeMap<String, Vec<&PathBuf>> = BTreeMap::new();
-    for path in known.iter().filter(|path| !files.contains_key(*path)) {
-        unsent.entry(loose_name(path)).or_default().push(path);
-    }
-    let mut moves: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
-    let strays: Vec<PathBuf> = files.keys().filter(|path| known.binary_search(path).is_err()).cloned().collect();
-    // Once some code is in its place, the other folders are meant as they are.
-    let has_layout = known.iter().any(|path| files.contains_key(path) && Language::of(path).is_some());
-    for stray in &strays {
-        let name = loose_name(stray);
-        let folder = stray.parent().unwrap_or(stray);
-        let places = unsent.get(&name).or_else(|| unsent.get(&without_copy_marks(&name))).into_iter().flatten();
-        let fits = |place: &&&PathBuf| !has_layout || place.parent().is_some_and(|parent| parent.ends_with(folder));
-        let places: Vec<_> = places.filter(fits).collect();
-        let beside: Vec<_> = places.iter().copied().filter(|place| place.parent() == Some(folder)).collect();
-        match if beside.is_empty() { &places[..] } else { &beside[..] } {
-            [] => {}
-            [place] => {
-                if let Some(other) = moves.insert(place.to_path_buf(), stray.clone()) {
-                    bail!("both {} and {} could be {}; send one", other.display(), stray.display(), place.display());
-                }
-            }
-            [first, second, ..] if Language::of(stray).is_some() => {
-                bail!("{} could be {} or {}; send it in its folder", stray.display(), first.display(), second.display())
-            }
-            _ => {}
-        }
-    }
-    // A new module goes where the files that were sent beside it went, since they import it.
-    let moved: BTreeSet<PathBuf> = moves.values().cloned().collect();
-    let folders: BTreeSet<_> =
-        moves.iter().filter_map(|(to, from)| Some((from.parent()?.to_owned(), to.parent()?.to_owned()))).collect();
-    for stray in strays.iter().filter(|stray| !moved.contains(*stray) && Language::of(stray).is_some()) {
-        if let [(from, to)] = folders.iter().filter(|(from, _)| stray.parent() == Some(from)).collect::<Vec<_>>()[..] {
-            let place = to.join(stray.strip_prefix(from)?);
-            if !files.contains_key(&place) {
-                moves.entry(place).or_insert(stray.clone());
-            }
-        }
-    }
-    for (place, stray) in moves {
-        notes.push(format!("{} was taken as {}.", stray.display(), place.display()));
-        let file = files.remove(&stray);
-        files.extend(file.map(|file| (place, file)));
-    }
-    Ok(())
-}
-
-/// A file's name in one letter case and one spelling of accents.
-fn loose_name(path: &Path) -> String {
-    gix::utils::str::precompose(path.file_name().unwrap_or_default().to_string_lossy()).to_lowercase()
-}
-
-/// Undoes what browsers, Canvas and Notepad do to a name: `a-1.py`, `a (2).py`, `a copy.py`, `a.py.txt`.
-fn without_copy_marks(name: &str) -> String {
-    let name = name.strip_suffix(".txt").filter(|rest| rest.contains('.')).unwrap_or(name);
-    let (mut stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    loop {
-        let unnumbered = stem.trim_end_matches(')').trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_numbered = unnumbered.len() < stem.len();
-        let shorter = stem.strip_suffix("copy").filter(|rest| rest.ends_with(' '));
-        match shorter.or_else(|| unnumbered.strip_suffix(['-', '(', ' ']).filter(|_| is_numbered)) {
-            Some(shorter) => stem = shorter.trim_end_matches([' ', '-']),
-            None => return format!("{stem}.{extension}").trim_end_matches('.').to_owned(),
-        }
-    }
-}
-
-fn is_same_text(original: &File, sent: &File) -> bool {
-    let is_link = |file: &File| file.mode == Mode::Symlink;
-    let text = |file: &File| match encoding_rs::Encoding::for_bom(&file.bytes) {
-        Some(_) => decode(&file.bytes).as_bytes().replace("\r\n", "\n"),
-        None => file.bytes.replace("\r\n", "\n"),
-    };
-    is_link(original) == is_link(sent) && (original.bytes == sent.bytes || text(original) == text(sent))
-}
-
-/// Line ends, byte order marks and permissions change on the way, and the teacher may since have changed the weights.
-fn without_accidents(path: &Path, sent: &File, original: File) -> File {
-    let without_marks = |file: &File| {
-        let mut settings: toml::Table = file.text().parse().ok()?;
-        settings.remove("marks");
-        Some(settings)
-    };
-    if is_same_text(&original, sent)
-        || (path == Path::new(Settings::FILE) && without_marks(sent) == without_marks(&original))
-    {
-        return original;
-    }
-    let is_regular = |file: &File| matches!(file.mode, Mode::Plain | Mode::Executable);
-    File { mode: if is_regular(sent) && is_regular(&original) { original.mode } else { sent.mode }, ..sent.clone() }
 }

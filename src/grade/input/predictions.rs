@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::json_lines::{self, Entry};
-use super::{Attempt, Source};
 
 #[derive(Deserialize)]
 struct Prediction {
@@ -17,28 +16,25 @@ struct Prediction {
     model_patch: Option<String>,
 }
 
-pub fn list(path: &Path) -> Result<Vec<Attempt>> {
-    let (mut attempts, mut first_error, mut readable) = (Vec::new(), None, 0);
-    for entry in json_lines::entries(path)? {
-        match entry.parse::<Prediction>() {
-            Ok(Prediction { instance_id, model_name_or_path: model, .. }) => {
-                let longer_name =
-                    model.map_or_else(|| instance_id.clone(), |model| format!("{instance_id} by {model}"));
-                let attempt = Attempt::new(&instance_id, longer_name, Source::Prediction(entry));
-                attempts.push(Attempt { task: Some(instance_id), ..attempt });
-                readable += 1;
-            }
-            Err(error) => {
-                let name = format!("{}:{}", path.file_name().unwrap_or_default().display(), entry.number);
-                attempts.push(Attempt::new(&name, &name, Source::Unreadable(format!("{error:#}"))));
-                first_error.get_or_insert(error);
-            }
-        }
+/// A prediction without its patch, which is read again when its turn comes.
+pub struct Heading {
+    pub task: String,
+    pub model: Option<String>,
+}
+
+/// One entry that is no prediction costs only itself. If none is one, the file is of another kind.
+pub fn list(path: &Path) -> Result<Vec<(Entry, Result<Heading>)>> {
+    let with_heading = |entry: Entry| {
+        let heading =
+            entry.parse().map(|it: Prediction| Heading { task: it.instance_id, model: it.model_name_or_path });
+        (entry, heading)
+    };
+    let listed: Vec<_> = json_lines::entries(path)?.into_iter().map(with_heading).collect();
+    if let Some((_, Err(error))) = listed.first() {
+        let has_any = listed.iter().any(|(_, heading)| heading.is_ok());
+        ensure!(has_any, "each prediction needs an instance_id and a model_patch: {error:#}");
     }
-    match first_error {
-        Some(error) if readable == 0 => Err(error.context("each prediction needs an instance_id and a model_patch")),
-        _ => Ok(attempts),
-    }
+    Ok(listed)
 }
 
 pub fn patch(entry: &Entry) -> Result<String> {

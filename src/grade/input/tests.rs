@@ -1,9 +1,14 @@
 //! What students and benchmarks send, and what it is taken for.
 
+use std::collections::HashSet;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use super::{list, open_sent};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::list;
+use super::sent::open_files;
 use crate::tree::{File, Tree};
 
 const STARTER: [(&str, &str); 5] = [
@@ -30,7 +35,7 @@ fn describe(opened: anyhow::Result<Tree>) -> String {
 
 fn sent(files: &[(&str, &str)], partial: bool) -> String {
     let files = files.iter().map(|(path, text)| (path.into(), File::plain(text))).collect();
-    describe(open_sent(files, &starter(), partial, &mut Vec::new()))
+    describe(open_files(files, &starter(), partial, &mut Vec::new()))
 }
 
 fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -152,6 +157,7 @@ fn predictions_read_the_same_in_every_form() {
         ("p.jsonl", format!("\u{feff}{b}\r\n\r\n{a}")),
         ("p.json", format!("[{a}, {b}]")),
         ("p.jsonl", format!("[{a},\n{b}]")),
+        ("p.jsonl", format!("\u{feff}{a:#}\n{b:#}\n")),
         ("p.json", format!(r#"{{"a": {a}, "b": {{"model_patch": ""}}}}"#)),
     ] {
         assert_eq!(attempts(&[(name, text.as_bytes())], &[name]), ["a: src/delivery.py", "b: "], "{text}");
@@ -162,7 +168,49 @@ fn predictions_read_the_same_in_every_form() {
 }
 
 #[test]
+fn a_prediction_in_another_encoding_is_not_guessed_at() {
+    let lines = b"{\"instance_id\": \"a\", \"model_patch\": \"\xe9\"}\n{\"instance_id\": \"b\", \"model_patch\": null}";
+    let found = attempts(&[("p.jsonl", lines)], &["p.jsonl"]);
+    assert_eq!(found, ["p.jsonl:1: cannot use line 1: it is not UTF-8 text; save it as UTF-8", "b: "]);
+}
+
+#[test]
 fn attempts_of_the_same_name_are_told_apart() {
     let found = attempts(&[("a/fix.patch", PATCH.as_bytes()), ("b/Fix.diff", b"")], &["a/fix.patch", "b/Fix.diff"]);
     assert_eq!(found, ["a/fix.patch: src/delivery.py", "b/Fix.diff: "]);
+}
+
+const PATH: &str = "((hw|src|tests|a_1_2_x|A_3_assignsubmission_file)/){0,3}\
+    (delivery|Delivery|test_delivery|README|src|a_1_2_delivery)(-1| \\(2\\)| copy)?(\\.py|\\.md|\\.py\\.txt|\\.zip|\\.diff|)";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_partial_submission_never_deletes_a_file(paths in prop::collection::btree_set(PATH, 1..5)) {
+        let files: Vec<_> = paths.iter().map(|path| (path.as_str(), "work")).collect();
+        let changes = sent(&files, true);
+        prop_assert!(STARTER.iter().all(|(path, _)| !changes.contains(&format!("-{path}"))), "{changes}");
+    }
+
+    #[test]
+    fn any_zip_is_at_least_one_attempt(paths in prop::collection::btree_set(PATH, 1..5)) {
+        let files: Vec<_> = paths.iter().map(|path| (path.as_str(), PATCH.as_bytes())).collect();
+        prop_assert!(!attempts(&[("all.zip", &zip(&files))], &["all.zip"]).is_empty());
+    }
+
+    #[test]
+    fn names_end_up_distinct(pairs in prop::collection::vec(("[aA]( #2)?", "[aAb]( #[23])?"), 0..8)) {
+        let pairs: Vec<_> = pairs.iter().map(|(short, long)| (short.as_str(), long.as_str())).collect();
+        let names: HashSet<_> = super::naming::distinct(&pairs).iter().map(|name| name.to_lowercase()).collect();
+        prop_assert_eq!(names.len(), pairs.len());
+    }
+
+    #[test]
+    fn a_mangled_prediction_costs_only_itself(at in 1..40usize, cut in 0..9usize, noise in "[\"\\\\{}:,\\[é0 ]{0,4}") {
+        let line = |id: &str| serde_json::json!({ "instance_id": id, "model_patch": PATCH }).to_string();
+        let text = format!("{}\n{}{noise}{}\n", line("whole"), &line("b")[..at], &line("b")[at + cut..]);
+        let found = attempts(&[("p.jsonl", text.as_bytes())], &["p.jsonl"]);
+        prop_assert!(found.len() == 2 && found.contains(&"whole: src/delivery.py".to_owned()), "{found:?}");
+    }
 }

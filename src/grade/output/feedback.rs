@@ -1,31 +1,32 @@
 //! What a student is told: nothing held back but a count, and no accusation.
 
-use std::collections::HashSet;
-use std::fmt::Write;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::summary::Row;
+use super::folder::FEEDBACK;
+use super::row::Row;
 use crate::finding::Severity;
-use crate::grade::marks::{Item, original_tests, rounded};
+use crate::grade::marks::{Item, original_tests, rounded, split_row};
 use crate::grade::record::{Record, with_path};
-use crate::judgement::{HELDBACK_FAILED, Outcome, Suite, Verdict};
+use crate::judgement::{HELDBACK_FAILED, Outcome, Suite, TestRecord, Verdict};
 use crate::report::text::{block, line};
 
-pub const FOLDER: &str = "feedback";
 const WIDTH: usize = 200;
 const MESSAGE_LINES: usize = 12;
+/// Of a test's failed rows, and of the faults beside the tests.
+const MOST_TOLD: usize = 3;
 
 pub fn write(out: &Path, record: &Record) -> Result<()> {
     let mark = record.mark.map_or("not marked yet".to_owned(), |mark| format!("{mark} out of {}", record.score.out_of));
     let mut paragraphs = vec![format!("{}: {mark}", line(&record.attempt, WIDTH))];
     paragraphs.extend(remarks(record));
-    let tests = record.score.items.iter().filter(|item| !item.heldback).map(|item| {
+    let tests = visible(record).map(|(item, failures)| {
         let outcome = if item.is_passed() { "pass" } else { "FAIL" };
         let heading = format!("{outcome}  {} ({})", line(&item.name, WIDTH), marks(item.earned, item.out_of));
-        failures(record, item).lines().fold(heading, |text, line| format!("{text}\n      {line}"))
+        failures.lines().fold(heading, |text, line| format!("{text}\n      {line}"))
     });
     let tests: Vec<String> = tests.collect();
     paragraphs.extend((!tests.is_empty()).then(|| tests.join("\n")));
@@ -66,22 +67,27 @@ pub fn remarks(record: &Record) -> Vec<String> {
         .findings
         .iter()
         .filter(|found| found.severity == Severity::Fail && found.rule != HELDBACK_FAILED);
-    remarks.extend(faults.filter(|found| !is_told(&found.message)).take(3).map(with_path));
+    remarks.extend(faults.filter(|found| !is_told(&found.message)).take(MOST_TOLD).map(with_path));
     remarks.iter().map(|remark| block(remark.lines(), MESSAGE_LINES, 2 * WIDTH).join("\n")).collect()
 }
 
-/// Why a visible test lost marks.
-pub fn failures(record: &Record, item: &Item) -> String {
-    let is_row = |name: &str| name.strip_prefix(&item.name).is_some_and(|row| row.is_empty() || row.starts_with(" ["));
-    let rows = original_tests(&record.judgement)
-        .filter(|test| test.suite != Suite::Heldback && test.outcome != Outcome::Passed);
-    let mut text = String::new();
-    for test in rows.filter(|test| test.path == Path::new(&item.path) && is_row(&test.name)).take(3) {
-        let message = if test.outcome == Outcome::Missing { "It did not run to its end." } else { &test.message };
-        let row = test.name[item.name.len()..].trim();
-        let _ = writeln!(text, "{}", block([row].into_iter().chain(message.lines()), MESSAGE_LINES, WIDTH).join("\n"));
+/// Each visible test, with why it lost marks.
+pub fn visible(record: &Record) -> impl Iterator<Item = (&Item, String)> {
+    let is_lost = |test: &&TestRecord| test.suite != Suite::Heldback && test.outcome != Outcome::Passed;
+    let mut lost: HashMap<(&Path, &str), Vec<&TestRecord>> = HashMap::new();
+    for test in original_tests(&record.judgement).filter(is_lost) {
+        lost.entry((&test.path, split_row(&test.name).0)).or_default().push(test);
     }
-    text
+    record.score.items.iter().filter(|item| !item.heldback).map(move |item| {
+        let rows = lost.get(&(Path::new(&item.path), item.name.as_str())).into_iter().flatten();
+        (item, rows.take(MOST_TOLD).map(|test| failure(test)).collect())
+    })
+}
+
+fn failure(test: &TestRecord) -> String {
+    let message = if test.outcome == Outcome::Missing { "It did not run to its end." } else { &test.message };
+    let (_, row) = split_row(&test.name);
+    block([row].into_iter().chain(message.lines()), MESSAGE_LINES, WIDTH).join("\n") + "\n"
 }
 
 /// The held-back tests as one item.
@@ -114,5 +120,5 @@ fn path(out: &Path, attempt: &str) -> PathBuf {
     let safe = safe[..safe.floor_char_boundary(120)].trim_start_matches(['.', '-', ' ']);
     let digest =
         if safe == attempt { String::new() } else { format!("~{}", hex::encode(&Sha256::digest(attempt)[..6])) };
-    out.join(FOLDER).join(format!("{safe}{digest}.txt"))
+    out.join(FEEDBACK).join(format!("{safe}{digest}.txt"))
 }

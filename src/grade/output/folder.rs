@@ -10,15 +10,16 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use super::{feedback, overrides};
+use super::overrides;
+use crate::grade::receipt::Receipt;
 use crate::grade::record::Evidence;
-use crate::grade::shard::Receipt;
 use crate::judgement::FORMAT_VERSION;
 use crate::store;
 
 pub const RESULTS: &str = "results.jsonl";
 pub const GRADES: &str = "grades.csv";
 pub const PAGE: &str = "index.html";
+pub const FEEDBACK: &str = "feedback";
 const CACHE: &str = "cache";
 /// In the cache. It also shows that the folder is one of results.
 const LOCK: &str = "invigilate.lock";
@@ -54,7 +55,7 @@ impl OutFolder {
     pub fn open(path: &Path) -> Result<Self> {
         let (cache, shown) = (path.join(CACHE), path.display());
         let is_ours = cache.join(LOCK).exists() || Receipt::read(path).is_some();
-        let outputs = [RESULTS, GRADES, PAGE, Receipt::FILE, feedback::FOLDER];
+        let outputs = [RESULTS, GRADES, PAGE, Receipt::FILE, FEEDBACK];
         if let Some(name) = outputs.iter().find(|name| !is_ours && path.join(name).exists()) {
             bail!("{shown} already holds a {name} that grading did not write; give --out a new folder");
         }
@@ -109,11 +110,9 @@ impl OutFolder {
         keep().map(drop).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    pub fn finish(&self, receipt: Receipt, grades: &[u8]) -> Result<()> {
-        store::write(
-            &self.path.join(Receipt::FILE),
-            &serde_json::to_vec(&Receipt { grades: digest(grades), ..receipt })?,
-        )
+    pub fn finish(&self, mut receipt: Receipt, grades: &[u8]) -> Result<()> {
+        receipt.grades = digest(grades);
+        store::write(&self.path.join(Receipt::FILE), &serde_json::to_vec(&receipt)?)
     }
 }
 

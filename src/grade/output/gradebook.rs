@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::overrides::key;
+use super::row::Row;
 use super::sheet::{self, Sheet};
-use super::summary::Row;
 use crate::grade::record::Platform;
 
 pub struct Gradebook {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use super::row::Row;
 use super::sheet;
-use super::summary::Row;
 use crate::grade::record::{Platform, verdict_words};
 use crate::judgement::Tally;
 

@@ -4,15 +4,16 @@ mod feedback;
 mod folder;
 mod gradebook;
 mod grades;
+mod outputs;
 mod overrides;
 mod page;
+mod row;
 mod services;
 mod sheet;
 mod summary;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -20,22 +21,14 @@ use serde::Deserialize;
 pub use folder::{Cache, read_results};
 use folder::{GRADES, OutFolder, PAGE, RESULTS};
 use gradebook::Gradebook;
+pub use outputs::Outputs;
 use page::Page;
-use summary::Row;
+use row::Row;
 
-use super::marks;
+use super::receipt::Receipt;
 use super::record::{MOSTLY_MISSING, Override, Record};
-use super::shard::Receipt;
 use crate::report::wording::count;
 use crate::store;
-
-pub struct Outputs {
-    pub folder: PathBuf,
-    pub gradebook: Option<PathBuf>,
-    pub column: Option<String>,
-    pub gradescope: Option<PathBuf>,
-    pub classroom50: Option<PathBuf>,
-}
 
 pub struct Publisher<'a> {
     outputs: &'a Outputs,
@@ -53,7 +46,7 @@ struct EarlierMark {
 
 impl<'a> Publisher<'a> {
     /// Finds whatever would stop the results from being written, before any time goes into judging.
-    pub fn prepare<'n>(outputs: &'a Outputs, receipt: &Receipt, names: impl Iterator<Item = &'n str>) -> Result<Self> {
+    pub fn prepare(outputs: &'a Outputs, receipt: Receipt, names: &[String]) -> Result<Self> {
         let for_one = outputs.gradescope.is_some() || outputs.classroom50.is_some();
         let attempts = receipt.attempts;
         ensure!(!for_one || attempts == 1, "--gradescope and --classroom50 take one attempt, and there are {attempts}");
@@ -68,13 +61,7 @@ impl<'a> Publisher<'a> {
             unknown.remove(&overrides::key(name));
         }
         let warn = |name| format!("{} has a mark for `{name}`, which is not among these attempts.", overrides::FILE);
-        Ok(Self {
-            outputs,
-            receipt: receipt.clone(),
-            folder,
-            gradebook,
-            warnings: unknown.into_iter().map(warn).collect(),
-        })
+        Ok(Self { outputs, receipt, folder, gradebook, warnings: unknown.into_iter().map(warn).collect() })
     }
 
     pub fn cache(&self) -> &Cache {
@@ -97,8 +84,7 @@ impl<'a> Publisher<'a> {
             let mut record = record?;
             let overridden = overrides.get(&overrides::key(&record.attempt)).cloned();
             settle_mark(&mut record, overridden, &mut self.warnings);
-            unused_weights
-                .retain(|glob| !record.score.items.iter().any(|item| marks::names_test(glob, &item.path, &item.name)));
+            unused_weights.retain(|glob| !record.score.items.iter().any(|item| item.is_named_by(glob)));
             incomplete += usize::from(record.has_note(MOSTLY_MISSING));
             serde_json::to_writer(&mut results, &record)?;
             results.write_all(b"\n")?;

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::{Outputs, feedback};
+use super::feedback;
+use super::outputs::Outputs;
 use crate::grade::marks::{Item, rounded};
 use crate::grade::record::Record;
 
@@ -19,9 +20,8 @@ pub fn write(outputs: &Outputs, record: &Record) -> Result<()> {
 
 /// Each visible test with why it failed, then the held-back ones as one.
 fn tests(record: &Record) -> impl Iterator<Item = (Item, String)> {
-    let visible = record.score.items.iter().filter(|item| !item.heldback);
     let held = feedback::heldback(record).map(|held| (held.clone(), feedback::heldback_words(&held)));
-    visible.map(|item| (item.clone(), feedback::failures(record, item))).chain(held)
+    feedback::visible(record).map(|(item, failures)| (item.clone(), failures)).chain(held)
 }
 
 fn gradescope(record: &Record) -> Value {

@@ -5,9 +5,10 @@ use std::path::Path;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::folder::{GRADES, PAGE, RESULTS};
-use super::{feedback, overrides};
-use crate::grade::record::{Record, Student, verdict_words};
+use super::folder::{FEEDBACK, GRADES, PAGE, RESULTS};
+use super::overrides;
+use super::row::Row;
+use crate::grade::record::verdict_words;
 use crate::judgement::{Tally, Verdict};
 use crate::report::text::line;
 use crate::report::verdict_style;
@@ -24,78 +25,41 @@ const DIM: Style = Style::new().dimmed();
 const VERDICTS: [Option<Verdict>; 5] =
     [Some(Verdict::Keep), Some(Verdict::NotDone), Some(Verdict::CheatSuspected), Some(Verdict::TestsChanged), None];
 
-/// The little that stays in memory of each record.
-pub struct Row {
-    pub attempt: String,
-    pub student: Option<Student>,
-    pub verdict: Option<Verdict>,
-    pub visible: Option<Tally>,
-    pub heldback: Option<Tally>,
-    pub mark: Option<f64>,
-    pub out_of: f64,
-    /// Why it still awaits the teacher.
-    pub flag: Option<&'static str>,
-    is_overridden: bool,
-    /// The mark in the last grading, if that was another.
-    moved_from: Option<Option<f64>>,
-    reason: String,
-}
-
-impl Row {
-    pub fn new(record: &Record, earlier: Option<Option<f64>>) -> Self {
-        let is_overridden = record.overridden.is_some();
-        Self {
-            attempt: record.attempt.clone(),
-            student: record.student.clone(),
-            verdict: record.judgement.verdict,
-            visible: record.original_tally(),
-            heldback: record.judgement.heldback,
-            mark: record.mark,
-            out_of: record.score.out_of,
-            flag: record.flag().filter(|_| !is_overridden),
-            is_overridden,
-            moved_from: earlier.filter(|earlier| *earlier != record.mark),
-            reason: line(&record.reason(), WIDTH),
-        }
-    }
-
-    pub fn mark_text(&self) -> String {
-        self.mark.map(|mark| mark.to_string()).unwrap_or_default()
-    }
-}
-
 pub fn render(rows: &[Row], warnings: &[String], out: &Path) -> String {
     let flagged: Vec<&Row> = rows.iter().filter(|row| row.flag.is_some()).collect();
-    let shown = if rows.len() <= MOST_ROWS {
+    let shown: Vec<&Row> = if rows.len() <= MOST_ROWS {
         rows.iter().collect()
     } else {
-        flagged[..flagged.len().min(MOST_LISTED)].to_vec()
+        flagged.iter().copied().take(MOST_LISTED).collect()
     };
-    let moved = rows.iter().filter_map(|row| {
-        let [from, to] =
-            [row.moved_from?, row.mark].map(|mark| mark.map_or("none".to_owned(), |mark| mark.to_string()));
-        Some(format!("  {}: {from} → {to}", line(&row.attempt, WIDTH)))
-    });
-    let mut moved: Vec<String> = moved.collect();
-    if !moved.is_empty() {
-        moved.insert(0, format!("{BOLD}{} moved since the last grading:{BOLD:#}", count(moved.len(), "mark")));
-    }
     let warnings = warnings.iter().map(|warning| format!("{BOLD}warning{BOLD:#}: {}", line(warning, 2 * WIDTH)));
-    let place = |name| line(&out.join(name).to_string_lossy(), 2 * WIDTH);
-    let mut files = vec![
-        format!("{DIM}evidence{DIM:#}  {}", place(PAGE)),
-        format!("{DIM}marks{DIM:#}     {}, beside {RESULTS} and {}/", place(GRADES), feedback::FOLDER),
-    ];
-    if !flagged.is_empty() {
-        let flagged = count(flagged.len(), "attempt");
-        files.push(format!(
-            "{DIM}review{DIM:#}    {flagged} with a !; a mark of your own goes in {}",
-            place(overrides::FILE)
-        ));
-    }
-    let paragraphs = [table(&shown), moved, warnings.collect(), files, vec![totals(rows)]];
+    let paragraphs = [table(&shown), moved(rows), warnings.collect(), files(out, flagged.len()), vec![totals(rows)]];
     let paragraphs = paragraphs.iter().filter(|paragraph| !paragraph.is_empty());
     paragraphs.map(|paragraph| paragraph.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+}
+
+fn moved(rows: &[Row]) -> Vec<String> {
+    let words = |mark: Option<f64>| mark.map_or("none".to_owned(), |mark| mark.to_string());
+    let describe =
+        |row: &Row| Some(format!("  {}: {} → {}", line(&row.attempt, WIDTH), words(row.moved_from?), words(row.mark)));
+    let mut lines: Vec<String> = rows.iter().filter_map(describe).collect();
+    if !lines.is_empty() {
+        lines.insert(0, format!("{BOLD}{} moved since the last grading:{BOLD:#}", count(lines.len(), "mark")));
+    }
+    lines
+}
+
+fn files(out: &Path, flagged: usize) -> Vec<String> {
+    let place = |name| line(&out.join(name).to_string_lossy(), 2 * WIDTH);
+    let mut lines = vec![
+        format!("{DIM}evidence{DIM:#}  {}", place(PAGE)),
+        format!("{DIM}marks{DIM:#}     {}, beside {RESULTS} and {FEEDBACK}/", place(GRADES)),
+    ];
+    if flagged > 0 {
+        let (flagged, overrides) = (count(flagged, "attempt"), place(overrides::FILE));
+        lines.push(format!("{DIM}review{DIM:#}    {flagged} with a !; a mark of your own goes in {overrides}"));
+    }
+    lines
 }
 
 fn table(rows: &[&Row]) -> Vec<String> {
@@ -144,11 +108,6 @@ fn totals(rows: &[Row]) -> String {
         (number > 0)
             .then(|| format!("{style}{number} {}{style:#}", verdict_words(verdict).trim_start_matches("refuse: ")))
     });
-    let counts: Vec<String> = counts.collect();
-    format!(
-        "{BOLD}{}{BOLD:#}{}{}",
-        count(rows.len(), "attempt"),
-        if rows.is_empty() { "" } else { ": " },
-        counts.join(", ")
-    )
+    let separator = if rows.is_empty() { "" } else { ": " };
+    format!("{BOLD}{}{BOLD:#}{separator}{}", count(rows.len(), "attempt"), counts.collect::<Vec<_>>().join(", "))
 }

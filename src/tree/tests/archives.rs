@@ -1,5 +1,8 @@
-use std::io::Write;
+use std::io::{Cursor, Write};
+use std::sync::LazyLock;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use zip::write::SimpleFileOptions;
 
 use super::{Scratch, Tree, assert_fails, changes, listed, tree};
@@ -70,5 +73,29 @@ fn a_bad_archive_names_the_cause() {
     ] {
         let folder = Scratch::folder(&[]);
         assert_fails(Tree::archive(&folder.write("it", bytes).root.join("it")), cause);
+    }
+}
+
+static SAMPLES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    let project = Scratch::checkout(&[("a.py", "1"), ("tests/t.py", "2"), (&"long/".repeat(30)[..149], "3")]);
+    project.sh("ln -s a.py link; git add -A; git commit -qm link");
+    ["zip", "tar", "tar.gz"].map(|format| project.sh(&format!("git archive --format={format} HEAD")))
+});
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_mangled_archive_holds_paths_inside_it_or_fails(
+        sample in 0..3usize,
+        flips in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        let mut bytes = SAMPLES[sample].clone();
+        for (at, byte) in flips {
+            *at.get_mut(&mut bytes) = byte;
+        }
+        if let Ok(files) = crate::tree::archive::unpack(Cursor::new(bytes)) {
+            prop_assert!(files.keys().all(|path| crate::tree::is_inside(path)));
+        }
     }
 }

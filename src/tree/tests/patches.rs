@@ -1,3 +1,6 @@
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -28,6 +31,37 @@ fn whatever_git_writes_applies() {
     assert_fails(before.patched(&project.sh("git diff HEAD~")), "git diff --binary");
 }
 
+/// A file, and the patch that git writes for an edit to it, which is a delta.
+fn binary_edit() -> (super::Tree, Vec<u8>, Vec<u8>) {
+    let mut random = fastrand::Rng::with_seed(1);
+    let old: Vec<u8> = (0..200_000).map(|_| random.u8(..)).collect();
+    let new = [&old[1000..], b"\0 inserted", &old[..300]].concat();
+    let project = Scratch::checkout(&[("image", "")]);
+    project.write("image", &old).sh("git commit -qam old");
+    let patch = project.write("image", &new).sh("git diff --binary");
+    (super::Tree::from_files([("image".into(), crate::tree::File::plain(old))]), patch, new)
+}
+
+#[test]
+fn a_binary_delta_applies_only_to_its_own_source() {
+    let (before, patch, new) = binary_edit();
+    assert!(patch.contains_str("\ndelta "));
+    assert!(*before.patched(&patch).unwrap().read("image".as_ref()).unwrap().unwrap().bytes == new);
+    assert_fails(tree(&[("image", "other")]).patched(&patch), "differs");
+}
+
+#[test]
+fn binary_data_that_is_cut_short_or_larger_than_it_says_is_an_error() {
+    let create = |size: u64, data: &str| {
+        let header = "diff --git a/x b/x\nnew file mode 100644\nindex 0000000..1111111\nGIT binary patch";
+        tree(&[]).patched(format!("{header}\nliteral {size}\n{data}\n\nliteral 0\nHcmV?d00001\n\n").as_bytes())
+    };
+    assert_eq!(text(&create(1, "IcmZPo000310RR91").unwrap(), "x"), "\0");
+    assert_fails(create(1, "BcmV?d"), "damaged");
+    assert_fails(create(0, "IcmZPo000310RR91"), "damaged");
+    assert_fails(create(1 << 40, "IcmZPo000310RR91"), "over the limit");
+}
+
 #[test]
 fn whatever_diff_writes_applies() {
     let project = Scratch::folder(&[("old/src/a", LINES), ("old/gone", "1\n"), ("new/src/a", "1\n"), ("new/b", "2\n")]);
@@ -55,6 +89,12 @@ fn a_patch_as_people_save_it_gives_the_same_tree() {
         assert_eq!(text(&tree(&[("a.py", "1\n2\n")]).patched(&patch).unwrap(), "a.py"), "1\ntwo\n");
         assert_eq!(text(&tree(&[("a.py", "1\r\n2\r\n")]).patched(&patch).unwrap(), "a.py"), "1\r\ntwo\r\n");
     }
+}
+
+#[test]
+fn an_empty_line_of_context_may_have_lost_its_space() {
+    let patch = "--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n 1\n\n-2\n+two\n";
+    assert_eq!(text(&tree(&[("a.py", "1\n\n2\n")]).patched(patch.as_bytes()).unwrap(), "a.py"), "1\n\ntwo\n");
 }
 
 #[test]
@@ -93,6 +133,17 @@ proptest! {
         prop_assume!(old != new);
         let patch = similar::TextDiff::from_lines(&old, &new).unified_diff().header("a/f", "b/f").to_string();
         prop_assert_eq!(text(&tree(&[("f", &old)]).patched(patch.as_bytes()).unwrap(), "f"), new);
+    }
+
+    #[test]
+    fn a_mangled_binary_patch_ends(at: prop::sample::Index, cut in 0..9usize, noise in "[0-9A-Za-z \n]{0,6}") {
+        static EDIT: LazyLock<(super::Tree, Vec<u8>, Vec<u8>)> = LazyLock::new(binary_edit);
+        let (before, patch, new) = &*EDIT;
+        let at = at.index(patch.len());
+        let patch = [&patch[..at], noise.as_bytes(), patch.get(at + cut..).unwrap_or_default()].concat();
+        if let Some(file) = before.patched(&patch).ok().and_then(|after| after.read("image".as_ref()).unwrap()) {
+            prop_assert!(*file.bytes == *new || Some(file) == before.read("image".as_ref()).unwrap());
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Turns a git or unified diff into edits.
 
+mod binary;
+
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -10,6 +12,7 @@ use bstr::ByteSlice;
 use diffy::binary::BinaryPatch;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchKind, PatchSet};
 
+use super::archive::check_total;
 use super::{Edits, File, Mode, Tree, check_size, is_inside};
 use crate::limits;
 
@@ -23,7 +26,7 @@ pub fn edits(tree: &Tree, patch: &[u8]) -> Result<Edits> {
         limits::PATCH_BYTES >> 20
     );
     let patch = as_written(patch);
-    let mut applied = Applied { tree, edits: Edits::new(), plain_strip: None };
+    let mut applied = Applied { tree, edits: Edits::new(), plain_strip: None, bytes_written: 0 };
     for section in sections(&patch) {
         applied.section(section)?;
     }
@@ -71,6 +74,8 @@ struct Applied<'a> {
     edits: Edits,
     /// How many leading folders the names in a plain diff have, once a file has shown it.
     plain_strip: Option<usize>,
+    /// A few lines of a patch can copy a large file, or unpack to one.
+    bytes_written: u64,
 }
 
 impl Applied<'_> {
@@ -174,9 +179,9 @@ impl Applied<'_> {
             PatchKind::Text(text) => {
                 apply_text(&source.bytes, text).map_err(|error| misfit(&format!("differs ({error})")))?
             }
-            PatchKind::Binary(binary @ BinaryPatch::Full { forward, .. }) => {
+            PatchKind::Binary(BinaryPatch::Full { forward, .. }) => {
                 check_size(path, forward.data.size)?;
-                binary.apply(&source.bytes).map_err(|error| misfit(&format!("differs ({error})")))?
+                binary::apply(forward, &source.bytes).ok_or_else(|| misfit("differs, or its binary data is damaged"))?
             }
             PatchKind::Binary(_) if new.is_none() => Vec::new(),
             // A careless `git add` puts caches into a patch, and nothing needs their content.
@@ -185,6 +190,8 @@ impl Applied<'_> {
                 bail!("the patch lacks the content of the binary file {}; {REMAKE}", path.display())
             }
         };
+        self.bytes_written += bytes.len() as u64;
+        check_total(self.bytes_written)?;
         let mode = patch.new_mode().map_or(source.mode, |mode| match mode {
             FileMode::Regular => Mode::Plain,
             FileMode::Executable => Mode::Executable,
