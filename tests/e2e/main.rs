@@ -13,4 +13,5 @@ mod runners;
 mod session;
 mod settings;
 mod support;
+mod survival;
 mod trees;
