@@ -117,6 +117,13 @@ pub enum Outcome {
     Skipped,
 }
 
+impl Outcome {
+    /// Whether the test had to pass and did not.
+    pub(crate) fn counts_against(self) -> bool {
+        matches!(self, Self::Failed | Self::Missing)
+    }
+}
+
 /// One test, or one row of a table test.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TestRecord {

@@ -146,7 +146,7 @@ impl Heldback {
             records.push(if forced_skip { TestRecord { outcome: Outcome::Missing, ..record } } else { record });
         }
         records.extend(expected::never_reported(&self.sources, runs, Suite::Heldback));
-        let counts_against = |record: &TestRecord| matches!(record.outcome, Outcome::Failed | Outcome::Missing);
+        let counts_against = |record: &TestRecord| record.outcome.counts_against();
         if !runs.sound() && !records.iter().any(counts_against) {
             let id = TestId { path: self.files[0].clone(), groups: Vec::new(), name: "the run as a whole".to_owned() };
             records.push(id.record(Suite::Heldback, None, Outcome::Failed, "it did not finish cleanly"));

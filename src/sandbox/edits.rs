@@ -5,13 +5,13 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 
 use super::{layer, scratch};
-use crate::tree::{Edits, File, Mode};
+use crate::tree::{Edits, File, Mode, is_inside};
 
 pub struct Target<'a> {
     pub folder: &'a Path,
@@ -25,8 +25,7 @@ impl Target<'_> {
         // Removals go first, since a file may take the place of a folder or the other way round.
         let (removals, writes): (Vec<_>, Vec<_>) = edits.iter().partition(|(_, file)| file.is_none());
         for (path, file) in removals.into_iter().chain(writes) {
-            let inside = path.components().all(|part| matches!(part, Component::Normal(_)));
-            ensure!(inside && path.file_name().is_some(), "{} is not a path inside the tree", path.display());
+            ensure!(is_inside(path) && path.file_name().is_some(), "{} is not a path inside the tree", path.display());
             match file {
                 Some(file) => self.write(path, file),
                 None => self.remove(path),

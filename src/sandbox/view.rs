@@ -8,7 +8,7 @@ use std::{env, fs};
 use super::environment::RUNNER_FILES;
 use super::plan::{Access, Rule};
 use super::scratch::Base;
-use crate::store;
+use crate::{store, tree};
 
 /// A later rule for a path replaces an earlier one, and the rule nearest to a file decides.
 pub struct View(BTreeMap<PathBuf, Access>);
@@ -83,7 +83,7 @@ pub fn controls() -> Vec<PathBuf> {
 
 /// The root of the git checkout that `home` is in, or else `home`.
 pub fn checkout(home: &Path) -> &Path {
-    home.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(home)
+    tree::checkout_root(home).unwrap_or(home)
 }
 
 /// The checkout's git folders, which for a linked work tree are somewhere else.

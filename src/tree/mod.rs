@@ -20,7 +20,7 @@ use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
 use base::{Base, Storage};
-pub use checkout::project_root;
+pub use checkout::{checkout_root, project_root};
 use folder::Folder;
 pub use ignored::is_made_by_tools;
 pub use pair::open_pair;
@@ -208,7 +208,7 @@ impl Tree {
 }
 
 /// Whether `path` is nothing but names, so that it cannot leave the folder it is joined to.
-fn is_inside(path: &Path) -> bool {
+pub fn is_inside(path: &Path) -> bool {
     path.components().all(|part| matches!(part, Component::Normal(_)))
 }
 
