@@ -21,6 +21,8 @@ use crate::tree::{Edits, Tree};
 /// Whole files are taken, nearest first, until they hold this many tests.
 const NEAR_TESTS: usize = 60;
 const MOST_NEAR_FILES: usize = 4;
+/// Where only the near files are run, this many are enough to find them among.
+const CANDIDATE_FILES: usize = 64;
 
 pub struct Case<'a> {
     pub lab: &'a Lab<'a>,
@@ -51,7 +53,10 @@ impl<'a> Case<'a> {
         let files: Vec<_> =
             nearest::test_files(&original, project)?.filter(|path| lab.package_of(path).is_some()).cloned().collect();
         let focus = Focus::on_change(change);
-        let ranked = focus.rank(&original, &files)?;
+        let mut ranked = focus.rank(&original, &files)?;
+        if lab.options.nearest_only {
+            ranked.truncate(change.files.len() + CANDIDATE_FILES);
+        }
         let parse = |path: &Path| match restored.get(path) {
             Some(file) => Ok(file.as_ref().and_then(|file| Source::parse(path, &file.bytes)).map(Arc::new)),
             None => change.source_after(path),
