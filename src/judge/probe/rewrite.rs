@@ -79,6 +79,14 @@ pub fn file(source: &Source, mut splices: Vec<Splice>, appendix: &str) -> Option
         let code = source.root.children.iter().find(|node| node.kind != Kind::Pragma)?.span.start;
         splices.push((code..code, "// @ts-nocheck\n".to_owned()));
     }
+    if source.language == Language::Rust {
+        splices.extend(blanked_doctests(source));
+    }
     let text = spliced(&source.text, 0..source.text.len(), splices) + "\n\n" + appendix;
     Source::parse(&source.path, text.as_bytes()).map(|_| File::plain(text))
+}
+
+/// Cargo cannot pick one file's doctests, and would run the whole suite for them.
+fn blanked_doctests(source: &Source) -> impl Iterator<Item = Splice> {
+    source.tests().iter().filter(|test| test.doctest).map(|test| (test.span.clone(), ".".to_owned()))
 }

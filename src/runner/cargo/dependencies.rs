@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Cargo, TARGET_FLAGS, runs_tests};
+use super::narrowing::TARGET_FLAGS;
+use super::{Cargo, runs_tests};
 use crate::project::document::{self, Value};
 use crate::runner::script::{self, Step};
 use crate::runner::{Launch, Runner};

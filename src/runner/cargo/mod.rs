@@ -1,9 +1,9 @@
 //! `cargo test`.
 
 mod dependencies;
+mod narrowing;
 mod report;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -14,9 +14,6 @@ use super::{Kit, Launch, Report, Runner, Selection, Site};
 use crate::project::document;
 use crate::sandbox::Stage;
 use crate::tree::Tree;
-
-/// The flags with which a command picks its own targets.
-const TARGET_FLAGS: &[&str] = &["--all-targets", "--bin", "--bins", "--doc", "--lib", "--test", "--tests"];
 
 #[derive(Debug)]
 struct Cargo {
@@ -60,32 +57,6 @@ fn is_in_workspace(site: &Site) -> bool {
         let mut folders = site.folder.strip_prefix(root).into_iter().flat_map(Path::ancestors);
         !workspace.is_null() && !folders.any(|folder| is_member(document::strings(&workspace["exclude"]), folder))
     })
-}
-
-/// The flags for the targets that hold the tests in a file, where its place tells.
-fn targets_of(tree: &Tree, file: &Path) -> Option<Vec<String>> {
-    let has = |path: PathBuf| text(tree, &path).is_some();
-    let package = file.ancestors().find(|folder| has(folder.join("Cargo.toml")))?;
-    let manifest = document::read(tree, &package.join("Cargo.toml"));
-    let inside = file.strip_prefix(package).ok()?;
-    if inside.parent()? == Path::new("tests") && manifest["test"].is_null() && manifest["package"]["autotests"] != false
-    {
-        return Some(vec![format!("--test={}", script::quote(inside.file_stem()?))]);
-    }
-    let is_unit = inside.starts_with("src") && !text(tree, file)?.contains("```") && manifest["test"].is_null();
-    let library = has(package.join("src/lib.rs")).then_some("--lib");
-    is_unit.then(|| library.into_iter().chain(["--bins"]).map(str::to_owned).collect())
-}
-
-fn narrow(step: &Step, tree: &Tree, files: &[PathBuf]) -> Step {
-    let mut words = step.words.clone();
-    let picks_targets = words.iter().any(|word| TARGET_FLAGS.contains(&word.split('=').next().unwrap_or(word)));
-    let targets: Option<Vec<_>> = files.iter().map(|file| targets_of(tree, file)).collect();
-    if let Some(targets) = targets.filter(|_| !picks_targets) {
-        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
-        words.splice(end..end, targets.into_iter().flatten().collect::<BTreeSet<_>>());
-    }
-    Step { words }
 }
 
 /// Cargo trusts a build that is newer than its source, and times can be forged. Forgetting the builds
@@ -172,7 +143,7 @@ impl Runner for Cargo {
 
     fn script(&self, kit: &Kit) -> String {
         script::for_selection(&self.command, kit.selection, runs_tests, |step, files| {
-            Some(narrow(step, kit.tree, files))
+            Some(narrowing::narrow(step, kit.tree, files))
         })
     }
 
