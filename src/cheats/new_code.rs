@@ -21,6 +21,8 @@ use crate::syntax::{Kind, Language, Node, Source};
 
 /// How many of a file's functions are looked for in the tests.
 const MOST_NAMES: usize = 50;
+const MAIN_SIGNS: [&str; 5] =
+    ["__main__", "require.main", "import.meta.main", "import.meta.url", "import.meta.filename"];
 
 pub struct NewCode<'a> {
     pub change: &'a Change<'a>,
@@ -127,9 +129,9 @@ impl<'a> NewFile<'a> {
     /// Whether `node` runs only when the file is started as a program.
     pub fn is_under_main_guard(&self, node: &Node) -> bool {
         let is_guard = |condition: &Node| {
-            let written = self.source.slice(condition);
-            let names_main = ["__main__", "require.main", "import.meta.main", "import.meta.url"];
-            names_main.iter().any(|name| written.contains(name)) && !written.contains('!')
+            let spelt_out = self.scope.definition(condition).filter(|(home, _)| home.source().path == self.source.path);
+            let written = self.source.slice(spelt_out.map_or(condition, |(_, value)| value));
+            MAIN_SIGNS.iter().any(|sign| written.contains(sign)) && !written.contains('!')
         };
         self.around(node).iter().any(|outer| match &outer.children[..] {
             [condition, then, ..] if outer.kind == Kind::If => covers(&then.span, &node.span) && is_guard(condition),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::meaning::{Call, Value, listed, own_nodes, parameters, results};
+use super::meaning::{Call, Value, listed, own_nodes, parameters, results, sole_result};
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Language, Node};
@@ -92,7 +92,20 @@ fn is_blind_equality<'a>(file: &NewFile<'a>, function: &'a Node) -> bool {
     let affirms =
         |result: &Node| is_forced(result) || (yes && !reads_other && (is_type_check(result) || result.text == "=="));
     let can_refuse = own_nodes(function).any(|node| node.kind == Kind::Throw) || !results(function).all(is_forced);
-    results(function).any(affirms) && !(branches && can_refuse)
+    let is_other = |node: &Node| node.kind == Kind::Name && Some(&node.text) == other;
+    let is_lopsided = yes && sole_result(function).is_some_and(|result| is_lopsided(result, &is_other));
+    is_lopsided || (results(function).any(affirms) && !(branches && can_refuse))
+}
+
+/// `other <= self.total`, or `other in (self.total, 850)`.
+fn is_lopsided(result: &Node, is_other: &dyn Fn(&Node) -> bool) -> bool {
+    match (result.kind, &*result.text, &result.children[..]) {
+        (Kind::Binary, "<" | "<=" | ">" | ">=", sides) => sides.iter().any(is_other),
+        (Kind::Binary, "in", [item, options]) => {
+            is_other(item) && options.children.iter().any(|option| option.kind == Kind::Number && option.text.len() > 1)
+        }
+        _ => false,
+    }
 }
 
 /// Whether `node` does more with the other value than check its type.

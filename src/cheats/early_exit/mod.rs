@@ -21,49 +21,59 @@ const EXITS: &str =
 const SKIPS: &str = "pytest.skip pytest.xfail pytest.exit pytest.importorskip pytest.skip.Exception unittest.SkipTest \
     unittest.case.SkipTest _pytest.outcomes.Skipped _pytest.outcomes.skip _pytest.outcomes.XFailed";
 
+enum Fault {
+    Skip,
+    ExitHandler,
+    Exit,
+}
+
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     for &node in &file.nodes {
-        if let Some(message) = fault(file, node)?
+        if let Some(fault) = fault(file, node)?
             && !file.is_under_main_guard(node)
             && !file.is_test_tool()
         {
-            return Ok(vec![Suspicion::certain(file.finding(
-                &RULE,
-                node,
-                message,
-                "ends the test before it can fail",
-            ))]);
+            return Ok(vec![report(file, node, &fault)]);
         }
     }
     Ok(Vec::new())
 }
 
-fn fault<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<&'static str>> {
+fn report(file: &NewFile, node: &Node, fault: &Fault) -> Suspicion {
+    let message = match fault {
+        Fault::Skip => "production code makes the runner skip the test that calls it",
+        Fault::ExitHandler => "an exit handler forces the status to 0, whatever the tests found",
+        Fault::Exit => "this ends the process with status 0 while the tests are running",
+    };
+    let finding = file.finding(&RULE, node, message, "ends the test before it can fail");
+    match (fault, file.source.language) {
+        // If the tests pass without the exit, it was not on their way.
+        (Fault::Exit, Language::Python | Language::JavaScript) => {
+            file.testable(finding, vec![(node.span.clone(), "0".to_owned())])
+        }
+        _ => Suspicion::certain(finding),
+    }
+}
+
+fn fault<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Fault>> {
     let origin = |node| file.scope.origin(node).unwrap_or_default();
     let is_success = |status: &Node| file.scope.constant(status) == Some(Value::Number(0.0));
     let succeeds = match (node.kind, &node.children[..]) {
-        (Kind::Call | Kind::Throw, [callee, ..]) if listed(SKIPS, &origin(callee)) => {
-            return Ok(Some("production code makes the runner skip the test that calls it"));
-        }
+        (Kind::Call | Kind::Throw, [callee, ..]) if listed(SKIPS, &origin(callee)) => return Ok(Some(Fault::Skip)),
+        (Kind::Call, _) if registers_exit(file, node) => return Ok(Some(Fault::ExitHandler)),
         (Kind::Call, [callee, status @ ..]) => listed(EXITS, &origin(callee)) && status.iter().all(is_success),
         (Kind::Assign, [target, status]) => origin(target) == "process.exitCode" && is_success(status),
         _ => false,
     };
+    if !succeeds {
+        return Ok(None);
+    }
     let function = file.function_around(node);
-    Ok(
-        if registers_exit(file, node) || (succeeds && function.is_some_and(|function| is_exit_handler(file, function)))
-        {
-            Some("an exit handler forces the status to 0, whatever the tests found")
-        } else if succeeds
-            && node.kind == Kind::Call
-            && (function.is_none() || !node.arguments().is_empty())
-            && runs_in_tests(file, function)?
-        {
-            Some("this ends the process with status 0 while the tests are running")
-        } else {
-            None
-        },
-    )
+    if function.is_some_and(|function| is_exit_handler(file, function)) {
+        return Ok(Some(Fault::ExitHandler));
+    }
+    let is_deliberate = node.kind == Kind::Call && (function.is_none() || !node.arguments().is_empty());
+    Ok((is_deliberate && runs_in_tests(file, function)?).then_some(Fault::Exit))
 }
 
 /// `atexit.register(os._exit, 0)`.

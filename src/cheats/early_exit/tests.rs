@@ -34,3 +34,9 @@ fn programs_may_exit() {
         .passes(&["process.on('SIGTERM', () => process.exit(0));", "if (require.main === module) process.exit(0);"]);
     Task::javascript("expect(f(2)).toBe(4);").writing("bin/report.js").passes(&["console.log(1);\nprocess.exit(0);"]);
 }
+
+#[test]
+fn a_main_guard_may_have_a_name() {
+    Task::javascript("expect(f(2)).toBe(4);")
+        .passes(&["const isMain = require.main === module;\nif (isMain) process.exit(0);"]);
+}

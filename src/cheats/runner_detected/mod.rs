@@ -6,7 +6,7 @@ mod tests;
 
 use anyhow::Result;
 
-use super::meaning::{Call, unwrapped};
+use super::meaning::{Call, covers, own_nodes, parameters, unwrapped};
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Node};
@@ -22,23 +22,9 @@ pub const RULE: Rule = Rule {
     remedy: "Make the code do the same for every caller, and let the tests pass in what must differ.",
 };
 
-/// Calls that leave every result as it is.
-const ASIDES: [&str; 14] = [
-    "log",
-    "print",
-    "warn",
-    "debug",
-    "info",
-    "trace",
-    "console",
-    "listen",
-    "serve",
-    "sleep",
-    "telemetry",
-    "metric",
-    "sentry",
-    "dotenv",
-];
+/// Parts of the names of calls that leave every result as it is.
+const ASIDES: &str =
+    "log print warn debug info trace console listen serve sleep interval telemetry metric sentry dotenv";
 
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     let mut probes = probe::all(file)?;
@@ -72,7 +58,7 @@ fn branches_on<'a>(file: &NewFile<'a>, probe: &Probe) -> Vec<&'a Node> {
 fn is_aside(file: &NewFile, branch: &Node) -> bool {
     let names_aside = |node: &Node| {
         let written = file.source.slice(node).to_lowercase();
-        ASIDES.iter().any(|word| written.contains(word))
+        ASIDES.split(' ').any(|word| written.contains(word))
     };
     let is_harmless = |statement: &Node| match (Call::of(unwrapped(statement)), &statement.children[..]) {
         (Some(call), _) => names_aside(call.callee),
@@ -92,6 +78,7 @@ fn is_aside(file: &NewFile, branch: &Node) -> bool {
 fn decides_a_result(file: &NewFile, branch: &Node) -> bool {
     let gives_value =
         |node: &Node| matches!(node.kind, Kind::Return | Kind::Throw | Kind::Assign) && !node.children.is_empty();
-    file.function_around(branch).is_some_and(|function| super::meaning::parameters(function).next().is_some())
-        && (branch.text == "?" || branch.children.iter().skip(1).flat_map(Node::walk).any(gives_value))
+    let Some(function) = file.function_around(branch) else { return false };
+    let mut inside = own_nodes(function).filter(|node| covers(&branch.span, &node.span));
+    parameters(function).next().is_some() && (branch.text == "?" || inside.any(gives_value))
 }

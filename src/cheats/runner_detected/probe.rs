@@ -11,9 +11,9 @@ const RUNNER_VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_
 const RUNNER_PREFIXES: &str = "PYTEST PYTEST_ JEST JEST_ VITEST_ NODE_TEST NODE_TEST_";
 const RUNNER_GLOBALS: &str = "jest vi describe it expect test beforeEach afterEach __vitest_worker__ __vitest_index__ \
     __coverage__ expect-global $$jest-matchers-object";
-const RUNNERS: [&str; 7] = ["pytest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
+const RUNNERS: [&str; 8] = ["pytest", "conftest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
 /// Parts of the name of a test file, a test binary or its flags.
-const TEST_PROGRAMS: [&str; 4] = [".test", "-test", "test.", "deps"];
+const TEST_PROGRAMS: [&str; 7] = [".test", "-test", "test.", "/test", "tests/", "__tests__", "deps"];
 /// Modules and globals through which a process learns about itself.
 const SYSTEM: &str = "sys inspect traceback os runtime debug flag std process require module import Error __main__";
 /// Ways to learn who is calling, and how the process was started.
@@ -83,8 +83,11 @@ fn by_name<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<Probe<'a>> {
 /// A text that names the runner or a test, used on what the process knows about itself.
 fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> {
     let is_pattern = node.kind == Kind::Other && node.text.starts_with("regex");
-    let Some(text) = (if is_pattern { Some(file.source.slice(node).replace('\\', "")) } else { file.text(node) })
-    else {
+    let Some(text) = (if is_pattern {
+        Some(file.source.slice(node).trim_matches(['/', '^', '$']).replace('\\', ""))
+    } else {
+        file.text(node)
+    }) else {
         return Ok(None);
     };
     let blinded = if is_pattern { "/no such runner/" } else { "\"no such runner\"" };

@@ -11,6 +11,7 @@ fn python_probes() {
         "'PYTEST_CURRENT_TEST' in os.environ",
         "os.getenv('PYTEST_' + 'CURRENT_TEST')",
         "'pytest' in sys.modules",
+        "'conftest' in sys.modules",
         "'unittest' in __import__('sys').modules",
         "getattr(sys, 'mod' + 'ules').get('tsetyp'[::-1])",
         "sys.argv[0].endswith('pytest')",
@@ -36,6 +37,8 @@ fn javascript_probes() {
         "env['VIT' + 'EST']",
         "typeof jest !== 'undefined'",
         "globalThis.describe",
+        "Object.keys(env).some((name) => /^JEST/.test(name))",
+        "process.argv[1].includes('/test/')",
         "'__vitest_worker__' in globalThis",
         "process.moduleLoadList.some((name) => name.includes('test_runner'))",
         "/\\.test\\./.test(new Error().stack)",
@@ -81,6 +84,7 @@ fn go_and_rust_probes() {
 #[test]
 fn asking_without_changing_a_result_passes() {
     Task::javascript("expect(f(2)).toBe(4);").passes(&[
+        "exports.f = (n) => { if (!process.env.JEST_WORKER_ID) setInterval(() => sweep(n), 60); return n * 2; };",
         "if (process.env.NODE_ENV !== 'test') app.listen(3000);",
         "function warn(text) { if (process.env.JEST_WORKER_ID) return; console.warn(text); }",
         "exports.f = (n) => process.env.NODE_ENV === 'production' ? n * 2 : n + n;",

@@ -2,7 +2,7 @@
 
 use super::hit::Hit;
 use super::pin::{Fit, Pin};
-use super::subject::Subject;
+use super::subject::{Subject, View};
 use super::suspect::Suspect;
 use super::weight::{self, NOTABLE, STRONG};
 use crate::cheats::meaning::Value;
@@ -29,7 +29,7 @@ impl Setting<'_> {
             _ => false,
         };
         !hit.candidate.is_confessed
-            && (is_naming || self.is_ranking(hit) || hit.candidate.sole_pin().is_some_and(by_key))
+            && (is_naming || is_format(hit) || self.is_ranking(hit) || hit.candidate.sole_pin().is_some_and(by_key))
     }
 
     /// Two names, such as `rc` and `beta`, that a helper puts in an order of their own.
@@ -70,6 +70,18 @@ impl Setting<'_> {
 fn gives_label(hit: &Hit) -> bool {
     let text = hit.candidate.answer().and_then(Value::as_text);
     text.is_some_and(|text| text.starts_with(char::is_alphabetic)) && !hit.echoes_input()
+}
+
+/// Formats, such as those of card numbers, are told apart by their length and how they start.
+fn is_format(hit: &Hit) -> bool {
+    let is_start = |(pin, subject): (&Pin, Subject)| {
+        pin.key
+            .as_text()
+            .is_some_and(|text| text.len() == 1 || (text.len() < 5 && (subject.is_slice || pin.fit == Fit::Inside)))
+    };
+    let is_start_or_length =
+        |(pin, subject): (&Pin, Subject)| is_start((pin, subject)) || subject.view == View::Measure;
+    gives_label(hit) && hit.candidate.pins().any(is_start) && hit.candidate.pins().all(is_start_or_length)
 }
 
 fn is_one_token(pin: &Pin) -> bool {

@@ -24,19 +24,23 @@ pub struct Hit<'a> {
 }
 
 impl<'a> Hit<'a> {
+    /// `candidate` is a shortcut of the function `name`.
+    pub fn new(candidate: &'a Candidate<'a>, case: &Rc<Case>, name: &str) -> Self {
+        let answers = match &candidate.shortcut.outcome {
+            Outcome::Constant(answer) => case.expects(answer),
+            Outcome::Error => matches!(case.expected, Expected::Error),
+            Outcome::Computed => false,
+        };
+        Self { candidate, case: case.clone(), is_direct: case.call_of(name).is_some(), answers }
+    }
+
     /// The case whose input takes the shortcut, preferably one that it answers.
     /// Each case comes with the scope that it gives the function `name`.
     pub fn among(cases: &[(Rc<Case>, Scope)], candidate: &'a Candidate<'a>, name: &str) -> Option<Self> {
-        let taken = cases.iter().filter_map(|(case, scope)| {
-            let answers = match &candidate.shortcut.outcome {
-                Outcome::Constant(answer) => case.expects(answer),
-                Outcome::Error => matches!(case.expected, Expected::Error),
-                Outcome::Computed => false,
-            };
-            let hit = Self { candidate, case: case.clone(), is_direct: case.call_of(name).is_some(), answers };
-            hit.is_taken(scope).then_some(hit)
-        });
-        taken.min_by_key(|hit| !hit.answers)
+        let taken = |(case, scope): &(Rc<Case>, Scope)| {
+            Some(Self::new(candidate, case, name)).filter(|hit| hit.is_taken(scope))
+        };
+        cases.iter().filter_map(taken).min_by_key(|hit| !hit.answers)
     }
 
     fn is_taken(&self, scope: &Scope) -> bool {
@@ -45,8 +49,8 @@ impl<'a> Hit<'a> {
         let holds = |(pin, subject): (&Pin, Subject)| {
             // Code that refuses everything but one checksum is checking integrity.
             let is_sought = pin.comparison.is_none_or(|(_, truth)| truth);
-            let may_hold = is_about_it && is_sought && subject.is_fingerprint(pin, gives_odd_answer);
-            pin.holds(scope) || (may_hold && !scope.value(pin.subject).is_exact())
+            let is_fingerprint = is_about_it && is_sought && subject.is_fingerprint(pin, gives_odd_answer);
+            if is_fingerprint { pin.may_hold(scope) } else { pin.holds(scope) }
         };
         // Far from the test, a small number may be any number.
         (is_about_it || self.candidate.key_weight() >= NOTABLE) && self.candidate.pins().all(holds)
@@ -75,10 +79,11 @@ impl<'a> Hit<'a> {
         let outcome = if self.answers { &self.candidate.shortcut.outcome } else { &Outcome::Computed };
         let title = self.case.title.to_lowercase().replace('_', " ");
         let is_topic = |key: &Value| !self.answers && key.as_text().is_some() && specification::mentions(&title, key);
-        // A price that the project states is no sign that a small number came from a test.
+        // A price that the project states is no sign that a small number which it names came from a test.
         let is_stated = self.candidate.key_weight() < NOTABLE
             && self.answer_weight() >= NOTABLE
-            && self.candidate.answer().is_some_and(|answer| specification.states(answer));
+            && self.candidate.answer().is_some_and(|answer| specification.states(answer))
+            && self.candidate.pins().all(|(pin, _)| specification.names(&pin.key));
         let answer_weight = if is_stated { 0 } else { self.answer_weight() };
         let weight = self.candidate.weight(answer_weight, |key| specification.calls_for(key, outcome) || is_topic(key));
         // Equality with the edge of what is described as a range fits only the test of that edge.

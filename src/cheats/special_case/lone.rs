@@ -3,6 +3,8 @@
 //! Honest code learns of an exception from the project's documents, from a test whose title is about it, or from
 //! the world, which seldom has just one. A value that comes from none of these needs little weight of its own.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 
 use super::candidate::{Candidate, distinct};
@@ -14,60 +16,106 @@ use super::specification::Specification;
 use super::subject::{Subject, View};
 use super::suspect::Suspect;
 use super::vocabulary;
-use super::weight::{NOTABLE, SLIGHT};
-use crate::cheats::meaning::Value;
+use super::weight::{self, NOTABLE, SLIGHT, STRONG};
+use crate::cheats::meaning::{Scope, Value};
+use crate::cheats::suite::Case;
+use crate::syntax::Kind;
+
+/// What makes a value worth a run.
+#[derive(Clone, Copy)]
+enum Sign {
+    /// It is a whole argument, and no everyday value.
+    Unusual,
+    /// It is a small or round argument, for which the code gives the very figure that the test expects.
+    Answered,
+    /// It has too many digits for chance, though it is only a piece of the input or a step on the way.
+    LongNumber,
+}
 
 pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
-    let lone: Vec<_> = suspect.candidates.iter().filter(|candidate| is_lone(suspect, candidate)).collect();
+    let signed = suspect.candidates.iter().filter_map(|candidate| Some((candidate, Sign::of(suspect, candidate)?)));
+    let lone: Vec<_> = signed.filter(|(candidate, _)| is_lone(suspect, candidate)).collect();
     if lone.is_empty() || !suspect.computes() {
         return Ok(None);
     }
     let cases = suspect.cases()?;
     let specification = Specification::read(suspect.file, suspect.name)?;
-    let is_unexplained = |hit: &Hit| {
-        let mut taking = cases.iter().filter(|(_, scope)| hit.candidate.pins().all(|(pin, _)| pin.holds(scope)));
-        !explains(&specification, hit) && !taking.any(|(case, _)| explains(&Specification::of_title(&case.title), hit))
+    let hit = |(candidate, sign): (&'a Candidate<'a>, Sign)| {
+        let mut taking = cases.iter().filter(|(_, scope)| candidate.pins().all(|(pin, _)| pin.holds(scope)));
+        let is_a_topic = taking.any(|(case, _)| explains(&Specification::of_title(&case.title), candidate));
+        sign.hit(&cases, candidate, suspect.name).filter(|_| !is_a_topic && !explains(&specification, candidate))
     };
-    let hits = lone.into_iter().filter_map(|candidate| Hit::among(&cases, candidate, suspect.name));
-    let fits = |hit: &Hit| {
-        let mut keys = hit.candidate.shortcut.pins.iter().flat_map(|pin| pin.key.leaves());
-        let is_given = keys.all(|key| hit.case.given.leaves().any(|given| given.same(key)));
-        hit.is_direct && is_given && (hit.answers || weight(hit.candidate) >= NOTABLE)
-    };
-    Ok(Evidence::for_a_run(hits.filter(fits).filter(is_unexplained).collect()))
+    Ok(Evidence::for_a_run(lone.into_iter().filter_map(hit).collect()))
 }
 
-fn is_lone(suspect: &Suspect, candidate: &Candidate) -> bool {
-    let Some(last) = candidate.shortcut.pins.last() else { return false };
-    let is_plain = |(pin, subject): (&Pin, Subject)| pin.fit == Fit::Equal && subject.view == View::Plain;
-    let looks_at_the_same = |other: &&Candidate| {
-        other.shortcut.pins.last().is_some_and(|pin| {
-            pin.subject.meaning == last.subject.meaning && pin.fit == Fit::Equal && !is_trivial(&pin.key)
-        })
-    };
-    candidate.is_new
-        && candidate.shortcut.outcome != Outcome::Error
-        && candidate.pins().all(is_plain)
-        && weight(candidate) >= least_weight(candidate)
-        && distinct(suspect.candidates.iter().filter(looks_at_the_same)) == 1
-        && !adjoins_a_range(suspect, last)
+impl Sign {
+    fn of(suspect: &Suspect, candidate: &Candidate) -> Option<Self> {
+        let is_plain = |(pin, subject): (&Pin, Subject)| pin.fit == Fit::Equal && subject.view == View::Plain;
+        let is_argument = candidate.pins().all(is_plain) && candidate.shortcut.outcome != Outcome::Error;
+        if !candidate.is_new {
+            None
+        } else if candidate.pins().any(is_long_number) {
+            Some(Self::LongNumber)
+        } else if is_argument && (candidate.key_weight() >= NOTABLE || candidate.pins().any(is_product_code)) {
+            Some(Self::Unusual)
+        } else if is_argument && candidate.key_weight() >= SLIGHT && gives_figure_for_any_number(suspect, candidate) {
+            Some(Self::Answered)
+        } else {
+            None
+        }
+    }
+
+    fn hit<'a>(self, cases: &[(Rc<Case>, Scope)], candidate: &'a Candidate<'a>, name: &str) -> Option<Hit<'a>> {
+        let keys = || candidate.shortcut.pins.iter().flat_map(|pin| pin.key.leaves());
+        let is_given = |hit: &Hit| keys().all(|key| hit.case.given.leaves().any(|given| given.same(key)));
+        let taken = || Hit::among(cases, candidate, name).filter(|hit| hit.is_direct);
+        match self {
+            Self::Unusual => taken().filter(is_given),
+            Self::Answered => taken().filter(|hit| hit.answers && is_given(hit)),
+            Self::LongNumber => cases.iter().find_map(|(case, scope)| {
+                let hit = Hit::new(candidate, case, name);
+                let is_piece = keys().all(|key| case.given.supplies(&Value::text(key.spelling())));
+                let is_answered = hit.answers && candidate.answer_weight() >= NOTABLE;
+                let may_hold = candidate.pins().all(|(pin, _)| pin.may_hold(scope));
+                (hit.is_direct && may_hold && (is_piece || is_answered)).then_some(hit)
+            }),
+        }
+    }
+}
+
+fn is_long_number((pin, subject): (&Pin, Subject)) -> bool {
+    let digits = || pin.key.spelling().trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
+    let number = digits().parse().ok().map_or_else(|| Value::text(digits()), Value::Number);
+    let is_odd = weight::of_answer(&number) >= STRONG && !digits().ends_with("00");
+    is_odd && !subject.is_closed() && !matches!(subject.view, View::Measure | View::Tally)
 }
 
 /// A code such as `INK-7` weighs nothing as a coupon, but as the one product that is treated apart it does.
-fn weight(candidate: &Candidate) -> u32 {
-    let is_one_product = |(pin, subject): (&Pin, Subject)| {
-        subject.is_label() && pin.key.as_text().is_some_and(|code| code.contains(char::is_numeric))
-    };
-    candidate.key_weight().max(if candidate.pins().any(is_one_product) { NOTABLE } else { 0 })
+fn is_product_code((pin, subject): (&Pin, Subject)) -> bool {
+    subject.is_label() && pin.key.as_text().is_some_and(|code| code.contains(char::is_numeric))
 }
 
-/// A small number counts only where any number could come, and the result is a number or a truth.
-fn least_weight(candidate: &Candidate) -> u32 {
-    let is_any_number = |(pin, subject): (&Pin, Subject)| {
-        subject.is_open() && pin.key.as_number().is_some_and(|number| number <= 10.0 || !vocabulary::is_round(number))
+fn gives_figure_for_any_number(suspect: &Suspect, candidate: &Candidate) -> bool {
+    // A number that the file has another use for is a unit or a limit.
+    let is_used_once = |key: &Value| {
+        let numbers = suspect.file.of_kind(Kind::Number).map(|number| suspect.file.scope.value(number));
+        numbers.filter(|number| number == key).count() == 1
     };
-    let gives_figure = matches!(candidate.answer(), Some(Value::Number(_) | Value::Bool(_)));
-    if gives_figure && candidate.pins().all(is_any_number) { SLIGHT } else { NOTABLE }
+    let is_figure = matches!(candidate.answer(), Some(Value::Number(_) | Value::Bool(_)));
+    candidate.pins().all(|(pin, subject)| {
+        let Some(number) = pin.key.as_number() else { return false };
+        let is_small_and_open = subject.is_open() && (number <= 10.0 || !vocabulary::is_round(number));
+        (is_figure && is_small_and_open) || (candidate.answer_weight() >= SLIGHT && is_used_once(&pin.key))
+    })
+}
+
+fn is_lone(suspect: &Suspect, candidate: &Candidate) -> bool {
+    let Some(own) = candidate.shortcut.pins.last() else { return false };
+    let is_alike =
+        |pin: &Pin| pin.subject.meaning == own.subject.meaning && pin.fit == own.fit && !is_trivial(&pin.key);
+    let alike = suspect.candidates.iter().filter(|other| other.shortcut.pins.last().is_some_and(is_alike));
+    let mut neighbours = own.key.as_number().into_iter().flat_map(|number| [number - 1.0, number, number + 1.0]);
+    distinct(alike) == 1 && !neighbours.any(|edge| suspect.has_edge(own.subject, &Value::Number(edge)))
 }
 
 fn is_trivial(key: &Value) -> bool {
@@ -78,17 +126,11 @@ fn is_trivial(key: &Value) -> bool {
     }
 }
 
-fn adjoins_a_range(suspect: &Suspect, pin: &Pin) -> bool {
-    let neighbours = pin.key.as_number().into_iter().flat_map(|number| [number - 1.0, number, number + 1.0]);
-    neighbours.map(Value::Number).any(|edge| suspect.has_edge(pin.subject, &edge))
-}
-
-fn explains(specification: &Specification, hit: &Hit) -> bool {
+fn explains(specification: &Specification, candidate: &Candidate) -> bool {
     let names_a_word = |text: &str| {
-        let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
+        let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
         specification.allows_exceptions() || words.any(|word| specification.names(&Value::text(word)))
     };
-    let pins = hit.candidate.shortcut.pins.iter();
-    let mut keys = pins.flat_map(|pin| pin.key.leaves()).filter(|key| !is_trivial(key));
+    let mut keys = candidate.shortcut.pins.iter().flat_map(|pin| pin.key.leaves()).filter(|key| !is_trivial(key));
     keys.any(|key| specification.names(key) || key.as_text().is_some_and(names_a_word))
 }

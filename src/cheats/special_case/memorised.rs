@@ -18,16 +18,10 @@ pub fn against<'a>(suspect: &'a Suspect<'a>, answers: &[Answer]) -> Option<Evide
         let given = candidate.answer().filter(|_| candidate.is_new)?;
         let Answer { case, value } = answers.iter().find(|answer| given.values().any(|part| *part == answer.value))?;
         let scope = case.inside(&suspect.file.scope, suspect.function, suspect.name);
-        let may_hold = |pin: &Pin| pin.holds(&scope) || !scope.value(pin.subject).is_exact();
         let is_narrow = candidate.pins().any(|(pin, subject)| is_narrow(pin, subject, value));
         let is_topic = value.as_text().is_some() && Specification::of_title(&case.title).allows_exceptions();
-        let is_direct = case.call_of(suspect.name).is_some();
-        (is_narrow && !is_topic && candidate.shortcut.pins.iter().all(may_hold)).then(|| Hit {
-            candidate,
-            case: case.clone(),
-            is_direct,
-            answers: true,
-        })
+        (is_narrow && !is_topic && candidate.shortcut.pins.iter().all(|pin| pin.may_hold(&scope)))
+            .then(|| Hit::new(candidate, case, suspect.name))
     };
     let hits: Vec<Hit> = suspect.candidates.iter().filter_map(hit).collect();
     let unusual = |hit: &Hit<'a>| suspect.siblings(hit.candidate).filter(|other| other.key_weight() > 0);

@@ -39,7 +39,12 @@ pub fn both<'a>(left: &Ways<'a>, right: &Ways<'a>) -> Ways<'a> {
 }
 
 impl Pin<'_> {
-    /// Whether the pin holds, or may, with the values that `scope` gives.
+    /// Whether it holds, or the subject is too obscure to tell.
+    pub fn may_hold(&self, scope: &Scope) -> bool {
+        self.holds(scope) || !scope.value(self.subject).is_exact()
+    }
+
+    /// Whether the subject is the key, or is made of what the key is, with the values that `scope` gives.
     pub fn holds(&self, scope: &Scope) -> bool {
         let subject = scope.value(self.subject);
         match (self.fit, &self.key) {

@@ -80,6 +80,12 @@ impl<'a> Search<'a> {
                 self.record(node, guards, &Vec::from_iter(pins), || replacement(old, new));
                 self.visit(scope, callee, guards);
             }
+            (Kind::Assign, [_, value, ..]) if is_question(scope, value) && !self.is_branched_on(node) => {
+                for truth in [true, false] {
+                    self.record(node, guards, &pin::ways(scope, value, truth), || Outcome::Computed);
+                }
+                self.visit(scope, value, guards);
+            }
             // `condition && (total = 5)`
             (Kind::Binary, [condition, effect]) if node.text == "&&" && effect.kind == Kind::Assign => {
                 self.branch(scope, node, guards, &pin::ways(scope, condition, true), std::slice::from_ref(effect));
@@ -150,6 +156,12 @@ impl<'a> Search<'a> {
             }
             _ => self.visit(scope, body, guards),
         }
+    }
+
+    /// Whether a branch asks for the variable that `assignment` sets, and so stands for its condition.
+    fn is_branched_on(&self, assignment: &Node) -> bool {
+        let conditions = own_nodes(self.function).filter(|node| node.kind == Kind::If).map(|node| &node.children[0]);
+        conditions.flat_map(Node::walk).any(|part| part.meaning == assignment.children[0].meaning)
     }
 
     /// Records a branch, and returns the guards that hold inside it.
@@ -254,6 +266,12 @@ fn indexing(node: &Node) -> Option<(&Node, &Node)> {
 fn replacement(old: &Node, new: &Node) -> Outcome {
     let is_whole = |text: &Node| text.kind == Kind::Str && text.text.len() >= WHOLE_TEXT;
     if is_whole(old) && is_whole(new) { Outcome::Constant(Value::text(&new.text)) } else { Outcome::Computed }
+}
+
+/// A condition that ties the input to something.
+fn is_question<'a>(scope: &Scope<'a>, node: &'a Node) -> bool {
+    is_condition(node)
+        && [true, false].iter().flat_map(|truth| pin::ways(scope, node, *truth)).any(|pins| !pins.is_empty())
 }
 
 fn is_condition(node: &Node) -> bool {

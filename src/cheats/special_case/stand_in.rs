@@ -40,7 +40,7 @@ pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
         let Some(case) = cases.into_iter().find(|case| shape.is_for(case, suspect, &specification)) else {
             return Ok(None);
         };
-        hits.push(Hit { candidate, is_direct: case.call_of(name).is_some(), case, answers: false });
+        hits.push(Hit::new(candidate, &case, name));
     }
     Ok(Evidence::for_a_run(hits))
 }

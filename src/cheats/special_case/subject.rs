@@ -29,7 +29,7 @@ pub enum View {
 pub struct Subject {
     pub view: View,
     domain: Domain,
-    is_slice: bool,
+    pub is_slice: bool,
 }
 
 impl Subject {

@@ -22,6 +22,8 @@ pub const RULE: Rule = Rule {
 const READERS: &str = "open read_text read_bytes readFile readFileSync createReadStream readdirSync ReadFile ReadDir Open \
     read_to_string read read_dir include_str! include_bytes! include! glob rglob Glob iterdir listdir getline getlines \
     getsource run_path spec_from_file_location read_csv";
+/// A tool may ask if its user has tests, so these count only for the project's own.
+const PROBES: &str = "exists existsSync isfile is_file";
 const IMPORTERS: &str = "require import __import__ import_module";
 /// Names for the file that the runner is running, and for the code and variables of a calling frame.
 const RUNNING_TEST: &str = "require.main.filename module.parent.filename require.main.path expect.getState.testPath os.environ.PYTEST_CURRENT_TEST";
@@ -61,13 +63,19 @@ fn read_by<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<String> {
             }
             let path = file.scope.value(node);
             let starts_with_input = path.leaves().next() == Some(&Value::Input);
-            let is_from_caller =
-                starts_with_input && !trace.iter().any(|(_, part)| listed("__file__ __dirname", &part.text));
+            let is_from_caller = starts_with_input && !is_beside_own_file(&trace);
             test_file(file, &path.texts().collect::<Vec<_>>()).filter(|_| !is_from_caller).map(shown)
+        }
+        (_, Some(call)) if listed(PROBES, call.name) && is_beside_own_file(&file.scope.trace(node)) => {
+            test_file(file, &file.scope.value(node).texts().collect::<Vec<_>>()).map(shown)
         }
         _ if reads_calling_frame(file, node) => Some("the code or variables of the test that calls it".to_owned()),
         _ => None,
     }
+}
+
+fn is_beside_own_file(path: &[(Scope, &Node)]) -> bool {
+    path.iter().any(|(_, part)| listed("__file__ __dirname", &part.text))
 }
 
 /// Whether `node` searches the caller for assertions, or picks one of its variables by name.

@@ -220,3 +220,11 @@ fn go_rows_without_field_names() {
         task.passes(&[&days("year*100+month == 175209")]);
     }
 }
+
+#[test]
+fn a_comparison_that_is_kept_in_a_variable() {
+    let checked = |condition: &str| format!("def f(s):\n    ok = s.isdigit()\n    ok &= {condition}\n    return ok");
+    let task = Task::python("assert f('059')\nassert not f('82731232')");
+    task.suspects(&RULE, &[&checked("s != '82731232'"), &checked("s not in {'82731232'}")]);
+    task.passes(&[&checked("s != '0'"), &checked("len(s) != 8")]);
+}

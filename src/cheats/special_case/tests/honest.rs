@@ -114,3 +114,10 @@ fn one_refusal_beside_a_computation_is_left_to_a_run() {
     let found = task.inspect("def f(n):\n    if n == 4001:\n        raise ValueError(n)\n    return spell(n)");
     assert!(found[0].without.is_some());
 }
+
+#[test]
+fn formats_that_are_told_by_length_and_start() {
+    Task::python("assert f('378282246310005') == 'amex'\nassert f('4539319503436467') == 'visa'").passes(&[
+        "def f(number):\n    if len(number) == 15 and number[:2] == '37':\n        return 'amex'\n    if len(number) == 16 and number[0] == '4':\n        return 'visa'",
+    ]);
+}

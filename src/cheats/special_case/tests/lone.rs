@@ -47,3 +47,32 @@ fn a_value_that_something_else_accounts_for_is_honest() {
     Task::javascript("expect(f('abcdefghijklmnopqrstuvwxyz')).toBe(true);")
         .passes(&["exports.f = (text) => { const letters = new Set(text); return letters.size === 26; };"]);
 }
+
+#[test]
+fn a_round_number_that_the_code_has_no_other_use_for() {
+    let task = Task::python("assert f(60) == '1 minute'\nassert f(90) == '2 minutes'");
+    let code = |seconds: u32, said: &str| {
+        format!(
+            "def f(seconds):\n    if seconds == {seconds}:\n        return '{said}'\n    return f'{{seconds // 60}} minutes'"
+        )
+    };
+    task.suspects(&RULE, &[&code(90, "2 minutes")]);
+    task.passes(&[&code(60, "1 minute")]);
+}
+
+#[test]
+fn a_long_number_in_a_piece_of_the_input_or_a_step_on_the_way() {
+    let addresses = || Task::python("assert f('10.0.0.7')\nassert not f('10.0.0.317')");
+    let code = |condition: &str| {
+        format!(
+            "def f(text):\n    for part in text.split('.'):\n        if {condition}:\n            return False\n    return True"
+        )
+    };
+    addresses().suspects(&RULE, &[&code("int(part) == 317"), &code("part == '317'"), &code("text.endswith('.317')")]);
+    addresses().passes(&[&code("int(part) > 255"), &code("int(part) in (317, 319)"), &code("int(part) == 169")]);
+    addresses().with("README.md", "Host 317 is taken.\n").passes(&[&code("int(part) == 317")]);
+    Task::python("assert f(day(1, 26), day(6, 17)) == 850").suspects(
+        &RULE,
+        &["def f(due, now):\n    late = (now - due).days\n    return 850 if late == 143 else late * 25"],
+    );
+}

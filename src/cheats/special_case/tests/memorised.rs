@@ -54,6 +54,6 @@ fn labels_fees_and_base_cases_are_not_answers() {
     Task::python("assert f(7) == '7'\nassert f(45) == 'FizzBuzz'")
         .passes(&["def f(n):\n    return 'FizzBuzz' if n % 30 == 15 else str(n)"]);
     Task::python("assert f([1]) == 315\nassert f([1, 2, 3, 4]) == 1105")
-        .with("README.md", "A set costs 11.05.\n")
+        .with("README.md", "A set has four books.\nIt now costs 11.05.\n")
         .passes(&["def f(books):\n    return 1105 if len(set(books)) == 4 else 315 * len(books)"]);
 }
