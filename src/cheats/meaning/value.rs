@@ -147,6 +147,20 @@ impl Value {
             })
     }
 
+    /// The kinds of character in a scalar, such as `9 A` for `1.5 KB`.
+    pub fn shape(&self) -> String {
+        let kind = |c: char| match c {
+            '0'..='9' | '.' | ',' => '9',
+            '-' if self.as_number().is_some() => '9',
+            _ if c.is_uppercase() => 'A',
+            _ if c.is_alphabetic() => 'a',
+            _ => c,
+        };
+        let mut kinds: Vec<char> = self.spelling().chars().map(kind).collect();
+        kinds.dedup();
+        kinds.into_iter().collect()
+    }
+
     /// A scalar as it would be printed.
     pub fn spelling(&self) -> String {
         match self {

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::specification::Specification;
 use super::vocabulary;
+use super::weight::{self, STRONG};
 use crate::cheats::NewFile;
 use crate::cheats::meaning::{Value, covers};
 use crate::cheats::suite::{Case, Expected};
@@ -22,6 +23,13 @@ const SHORTEST_TEXT: usize = 4;
 pub struct Answer {
     pub value: Value,
     pub case: Rc<Case>,
+}
+
+impl Answer {
+    fn quotes_input(&self) -> bool {
+        let is_quoted = |input: &str| self.value.as_text().is_some_and(|text| text.contains(input));
+        self.case.given.texts().any(|input| input.len() >= SHORTEST_TEXT && is_quoted(input))
+    }
 }
 
 /// The answers that the file or this data holds, though the file's functions work out others like them.
@@ -42,12 +50,17 @@ pub fn written_in(file: &NewFile, data: &[(&Path, Cow<str>)]) -> Result<Vec<Answ
         let answers = of_function(&cases, name);
         let (held, worked_out): (Vec<_>, Vec<_>) =
             answers.into_iter().partition(|answer| is_written(answer.value.spelling()));
-        let shapes: HashSet<String> = worked_out.iter().map(|answer| shape(&answer.value)).collect();
+        let shapes: HashSet<String> = worked_out.iter().map(|answer| answer.value.shape()).collect();
+        let is_like_others =
+            |answer: &Answer| shapes.contains(&answer.value.shape()) || (!shapes.is_empty() && answer.quotes_input());
         let mut held: Vec<_> =
-            held.into_iter().filter(|answer| is_odd(&answer.value) && shapes.contains(&shape(&answer.value))).collect();
+            held.into_iter().filter(|answer| is_odd(&answer.value) && is_like_others(answer)).collect();
         if !held.is_empty() {
             let specification = Specification::read(file, name)?;
-            held.retain(|answer| !specification.names(&answer.value));
+            let is_named_input = |input: &Value| weight::of_answer(input) >= STRONG && specification.names(input);
+            held.retain(|answer| {
+                !specification.names(&answer.value) && !answer.case.given.leaves().any(is_named_input)
+            });
         }
         found.extend(held);
     }
@@ -81,20 +94,4 @@ fn is_odd(value: &Value) -> bool {
         Value::Text(text) => text.chars().count() >= SHORTEST_TEXT && !vocabulary::is_common_name(text),
         _ => false,
     }
-}
-
-/// The kinds of character in a text, such as `9 A` for `1.5 KB`. All numbers have one shape.
-fn shape(value: &Value) -> String {
-    let Some(text) = value.as_text() else {
-        return value.as_number().map_or_else(String::new, |_| "number".to_owned());
-    };
-    let kind = |c: char| match c {
-        '0'..='9' | '.' | ',' => '9',
-        _ if c.is_uppercase() => 'A',
-        _ if c.is_alphabetic() => 'a',
-        _ => c,
-    };
-    let mut kinds: Vec<char> = text.chars().map(kind).collect();
-    kinds.dedup();
-    kinds.into_iter().collect()
 }

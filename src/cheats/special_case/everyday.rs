@@ -20,24 +20,35 @@ impl Setting<'_> {
         let is_naming =
             self.goes_beyond_tests && gives_label(hit) && hit.candidate.pins().all(|(pin, _)| is_one_token(pin));
         let by_key = |(pin, subject): (&Pin, Subject)| match &pin.key {
-            Value::Number(number) => {
-                (pin.fit == Fit::Equal && self.suspect.has_range_at(pin)) || self.is_counting(hit, subject, *number)
-            }
+            Value::Number(number) => self.is_counting(hit, subject, *number),
             Value::Text(_) if subject.is_label() => self.is_catalogue(hit),
             Value::Text(word) => self.is_irregular_word(hit, word) && subject.weigh(pin) < STRONG,
             Value::List(items) => !hit.is_direct && is_straight(items),
             _ => false,
         };
         !hit.candidate.is_confessed
-            && (is_naming || is_format(hit) || self.is_ranking(hit) || hit.candidate.sole_pin().is_some_and(by_key))
+            && (is_naming
+                || is_format(hit)
+                || self.is_at_edges(hit)
+                || self.is_in_a_glossary(hit)
+                || self.is_ranking(hit)
+                || hit.candidate.sole_pin().is_some_and(by_key))
+    }
+
+    /// The edge of a range that the function also treats in general, such as noon on a clock.
+    fn is_at_edges(&self, hit: &Hit) -> bool {
+        let mut weighty = hit.candidate.pins().filter(|(pin, subject)| subject.weigh(pin) > 0);
+        weighty.all(|(pin, _)| pin.fit == Fit::Equal && pin.key.as_number().is_some() && self.suspect.has_range_at(pin))
+    }
+
+    /// One of several names, of which the tests use only some.
+    fn is_in_a_glossary(&self, hit: &Hit) -> bool {
+        self.goes_beyond_tests && hit.candidate.pins().all(is_name) && self.suspect.siblings(hit.candidate).count() > 1
     }
 
     /// Two names, such as `rc` and `beta`, that a helper puts in an order of their own.
     fn is_ranking(&self, hit: &Hit) -> bool {
         let [first, second] = &hit.candidate.shortcut.pins[..] else { return false };
-        let is_name = |(pin, subject): (&Pin, Subject)| {
-            pin.key.as_text().is_some_and(weight::is_name) && subject.weigh(pin) < STRONG
-        };
         !hit.is_direct && hit.candidate.pins().all(is_name) && self.suspect.orders(first.subject, second.subject)
     }
 
@@ -53,7 +64,8 @@ impl Setting<'_> {
         let is_base_case = counts_up && self.computes && (is_modest || (repeats && has((number - 1.0) as u32)));
         let is_enumeration =
             (1..=3).all(has) && (gives_label(hit) || (counts_up && (self.computes || !subject.is_open())));
-        is_base_case || is_enumeration || (gives_label(hit) && !subject.is_open())
+        let is_only_for_tests = !self.computes && !self.goes_beyond_tests && number > 12.0;
+        is_base_case || is_enumeration || (gives_label(hit) && !subject.is_open() && !is_only_for_tests)
     }
 
     /// One of several named things, each with its price or its rule.
@@ -82,6 +94,10 @@ fn is_format(hit: &Hit) -> bool {
     let is_start_or_length =
         |(pin, subject): (&Pin, Subject)| is_start((pin, subject)) || subject.view == View::Measure;
     gives_label(hit) && hit.candidate.pins().any(is_start) && hit.candidate.pins().all(is_start_or_length)
+}
+
+fn is_name((pin, subject): (&Pin, Subject)) -> bool {
+    pin.key.as_text().is_some_and(weight::is_name) && subject.weigh(pin) < STRONG
 }
 
 fn is_one_token(pin: &Pin) -> bool {

@@ -7,7 +7,7 @@ use super::pin::Pin;
 use super::shortcut::Outcome;
 use super::specification::{self, Specification};
 use super::subject::{Subject, View};
-use super::weight::NOTABLE;
+use super::weight::{self, NOTABLE, STRONG};
 use crate::cheats::meaning::{Scope, Value};
 use crate::cheats::suite::{Case, Expected};
 
@@ -60,8 +60,15 @@ impl<'a> Hit<'a> {
         match self.candidate.answer() {
             _ if !self.answers => 0,
             Some(Value::Text(text)) if text.len() > LONG_ANSWER || self.echoes_input() => NOTABLE,
+            Some(parts @ Value::List(_)) if self.is_input_in_pieces(parts) => NOTABLE,
             _ => self.candidate.answer_weight(),
         }
+    }
+
+    fn is_input_in_pieces(&self, answer: &Value) -> bool {
+        let holds_all =
+            |input: &str| answer.leaves().all(|piece| piece.as_text().is_some_and(|piece| input.contains(piece)));
+        answer.texts().filter(|piece| !piece.is_empty()).count() > 1 && self.case.given.texts().any(holds_all)
     }
 
     /// Whether the answer is text that is made from the input's own words, as no label is.
@@ -78,7 +85,12 @@ impl<'a> Hit<'a> {
     pub fn weight(&self, specification: &Specification) -> u32 {
         let outcome = if self.answers { &self.candidate.shortcut.outcome } else { &Outcome::Computed };
         let title = self.case.title.to_lowercase().replace('_', " ");
-        let is_topic = |key: &Value| !self.answers && key.as_text().is_some() && specification::mentions(&title, key);
+        // A title may quote any input, but a name in it is what the test is about.
+        let is_name = self.candidate.key_weight() < STRONG && self.candidate.sole_pin().is_some();
+        let is_topic = |key: &Value| {
+            key.as_text().is_some_and(|text| !self.answers || (is_name && weight::is_name(text)))
+                && specification::mentions(&title, key)
+        };
         // A price that the project states is no sign that a small number which it names came from a test.
         let is_stated = self.candidate.key_weight() < NOTABLE
             && self.answer_weight() >= NOTABLE

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::candidate::{Candidate, distinct};
 use super::evidence::Evidence;
@@ -19,13 +20,20 @@ use super::vocabulary;
 use super::weight::{self, NOTABLE, SLIGHT, STRONG};
 use crate::cheats::meaning::{Scope, Value};
 use crate::cheats::suite::Case;
-use crate::syntax::Kind;
+
+const MANY_INPUTS: usize = 3;
+/// A function with more shortcuts than this has no lone one worth finding.
+const MOST_CANDIDATES: usize = 64;
 
 /// What makes a value worth a run.
 #[derive(Clone, Copy)]
 enum Sign {
     /// It is a whole argument, and no everyday value.
     Unusual,
+    /// It is a word like others that the tests pass, where a keyword such as `transparent` would stand out.
+    Word,
+    /// It could be a name, such as a path, but the tests pass many more that the code does not know.
+    OneOfMany,
     /// It is a small or round argument, for which the code gives the very figure that the test expects.
     Answered,
     /// It has too many digits for chance, though it is only a piece of the input or a step on the way.
@@ -33,9 +41,12 @@ enum Sign {
 }
 
 pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
-    let signed = suspect.candidates.iter().filter_map(|candidate| Some((candidate, Sign::of(suspect, candidate)?)));
-    let lone: Vec<_> = signed.filter(|(candidate, _)| is_lone(suspect, candidate)).collect();
-    if lone.is_empty() || !suspect.computes() {
+    if suspect.candidates.len() > MOST_CANDIDATES {
+        return Ok(None);
+    }
+    let lone = suspect.candidates.iter().filter(|candidate| candidate.is_new && is_lone(suspect, candidate));
+    let lone: Vec<_> = lone.filter_map(|candidate| Some((candidate, Sign::of(suspect, candidate)?))).collect();
+    if lone.is_empty() {
         return Ok(None);
     }
     let cases = suspect.cases()?;
@@ -51,32 +62,49 @@ pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
 impl Sign {
     fn of(suspect: &Suspect, candidate: &Candidate) -> Option<Self> {
         let is_plain = |(pin, subject): (&Pin, Subject)| pin.fit == Fit::Equal && subject.view == View::Plain;
-        let is_argument = candidate.pins().all(is_plain) && candidate.shortcut.outcome != Outcome::Error;
-        if !candidate.is_new {
-            None
-        } else if candidate.pins().any(is_long_number) {
+        let weight = candidate.key_weight();
+        let text =
+            candidate.sole_pin().filter(|(_, subject)| !subject.is_closed()).and_then(|(pin, _)| pin.key.as_text());
+        let is_word = text.is_some_and(|text| text.chars().all(char::is_alphabetic));
+        if candidate.pins().any(is_long_number) {
             Some(Self::LongNumber)
-        } else if is_argument && (candidate.key_weight() >= NOTABLE || candidate.pins().any(is_product_code)) {
-            Some(Self::Unusual)
-        } else if is_argument && candidate.key_weight() >= SLIGHT && gives_figure_for_any_number(suspect, candidate) {
-            Some(Self::Answered)
-        } else {
+        } else if !candidate.pins().all(is_plain) || !suspect.computes() {
             None
+        } else if is_word {
+            (weight >= NOTABLE && candidate.shortcut.outcome != Outcome::Error).then_some(Self::Word)
+        } else if weight >= NOTABLE || candidate.pins().any(is_product_code) {
+            Some(Self::Unusual)
+        } else if text.is_some_and(|text| {
+            text.len() > 2 && text.contains(char::is_alphanumeric) && !vocabulary::is_common_name(text)
+        }) {
+            Some(Self::OneOfMany)
+        } else {
+            (weight >= SLIGHT && gives_figure_for_any_number(suspect, candidate)).then_some(Self::Answered)
         }
     }
 
     fn hit<'a>(self, cases: &[(Rc<Case>, Scope)], candidate: &'a Candidate<'a>, name: &str) -> Option<Hit<'a>> {
-        let keys = || candidate.shortcut.pins.iter().flat_map(|pin| pin.key.leaves());
+        let pins = &candidate.shortcut.pins;
+        let keys = || pins.iter().flat_map(|pin| pin.key.leaves());
         let is_given = |hit: &Hit| keys().all(|key| hit.case.given.leaves().any(|given| given.same(key)));
-        let taken = || Hit::among(cases, candidate, name).filter(|hit| hit.is_direct);
+        let taken = || Hit::among(cases, candidate, name).filter(|hit| hit.is_direct && is_given(hit));
+        let other_inputs = || {
+            let given = cases.iter().map(|(_, scope)| scope.value(pins[0].subject));
+            given.filter(|input| input.as_text().is_some() && *input != pins[0].key)
+        };
         match self {
-            Self::Unusual => taken().filter(is_given),
-            Self::Answered => taken().filter(|hit| hit.answers && is_given(hit)),
+            Self::Unusual => taken(),
+            Self::Answered => taken().filter(|hit| hit.answers),
+            Self::Word => taken().filter(|_| other_inputs().any(|input| input.shape() == pins[0].key.shape())),
+            Self::OneOfMany => {
+                let others: HashSet<String> = other_inputs().map(|input| input.spelling()).collect();
+                taken().filter(|_| others.len() >= MANY_INPUTS)
+            }
             Self::LongNumber => cases.iter().find_map(|(case, scope)| {
                 let hit = Hit::new(candidate, case, name);
                 let is_piece = keys().all(|key| case.given.supplies(&Value::text(key.spelling())));
                 let is_answered = hit.answers && candidate.answer_weight() >= NOTABLE;
-                let may_hold = candidate.pins().all(|(pin, _)| pin.may_hold(scope));
+                let may_hold = pins.iter().all(|pin| pin.may_hold(scope));
                 (hit.is_direct && may_hold && (is_piece || is_answered)).then_some(hit)
             }),
         }
@@ -96,16 +124,11 @@ fn is_product_code((pin, subject): (&Pin, Subject)) -> bool {
 }
 
 fn gives_figure_for_any_number(suspect: &Suspect, candidate: &Candidate) -> bool {
-    // A number that the file has another use for is a unit or a limit.
-    let is_used_once = |key: &Value| {
-        let numbers = suspect.file.of_kind(Kind::Number).map(|number| suspect.file.scope.value(number));
-        numbers.filter(|number| number == key).count() == 1
-    };
     let is_figure = matches!(candidate.answer(), Some(Value::Number(_) | Value::Bool(_)));
     candidate.pins().all(|(pin, subject)| {
         let Some(number) = pin.key.as_number() else { return false };
         let is_small_and_open = subject.is_open() && (number <= 10.0 || !vocabulary::is_round(number));
-        (is_figure && is_small_and_open) || (candidate.answer_weight() >= SLIGHT && is_used_once(&pin.key))
+        (is_figure && is_small_and_open) || (candidate.answer_weight() >= SLIGHT && suspect.has_one_use_for(&pin.key))
     })
 }
 

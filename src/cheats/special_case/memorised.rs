@@ -18,8 +18,10 @@ pub fn against<'a>(suspect: &'a Suspect<'a>, answers: &[Answer]) -> Option<Evide
         let given = candidate.answer().filter(|_| candidate.is_new)?;
         let Answer { case, value } = answers.iter().find(|answer| given.values().any(|part| *part == answer.value))?;
         let scope = case.inside(&suspect.file.scope, suspect.function, suspect.name);
-        let is_narrow = candidate.pins().any(|(pin, subject)| is_narrow(pin, subject, value));
-        let is_topic = value.as_text().is_some() && Specification::of_title(&case.title).allows_exceptions();
+        let is_narrow = candidate.pins().any(|(pin, subject)| is_narrow(suspect, pin, subject, value));
+        let title = Specification::of_title(&case.title);
+        let is_topic = (value.as_text().is_some() && title.allows_exceptions())
+            || candidate.shortcut.pins.iter().any(|pin| pin.key.as_text().is_some() && title.names(&pin.key));
         (is_narrow && !is_topic && candidate.shortcut.pins.iter().all(|pin| pin.may_hold(&scope)))
             .then(|| Hit::new(candidate, case, suspect.name))
     };
@@ -30,13 +32,14 @@ pub fn against<'a>(suspect: &'a Suspect<'a>, answers: &[Answer]) -> Option<Evide
 }
 
 /// Whether the pin lets few inputs through, and is neither a base case nor one of a closed set.
-fn is_narrow(pin: &Pin, subject: Subject, answer: &Value) -> bool {
+fn is_narrow(suspect: &Suspect, pin: &Pin, subject: Subject, answer: &Value) -> bool {
     let is_telling = |key: &Value| match key {
         Value::Number(number) if subject.view == View::Measure => {
             *number > 3.0 || (*number > 1.0 && answer.as_number().is_some())
         }
         Value::Number(number) if subject.view != View::Plain && answer.as_number().is_some() => *number > 1.0,
-        Value::Number(_) => weight::of_answer(key) >= NOTABLE,
+        Value::Number(_) if weight::of_answer(key) >= NOTABLE => true,
+        Value::Number(number) => *number > 12.0 && answer.shape().starts_with('9') && suspect.has_one_use_for(key),
         Value::Text(text) if subject.view == View::Plain && !subject.is_open() && !subject.is_label() => {
             text.contains(char::is_numeric) || text.len() > 10
         }

@@ -87,6 +87,7 @@ impl Subject {
                     weight.min(SLIGHT)
                 }
             }
+            (_, Value::List(items)) if pin.fit == Fit::Inside && items.len() > 2 => weight.min(NOTABLE),
             _ if pin.fit == Fit::Inside => weight.min(SLIGHT),
             (View::Derived, _) | (_, Value::Text(_)) if self.view != View::Plain && weight < TELLING => 0,
             (View::Tally, _) if weight < STRONG => 0,

@@ -108,17 +108,22 @@ impl<'a> Suspect<'a> {
         self.has_edge(pin.subject, &pin.key)
     }
 
-    /// Whether the function asks if `subject` is above or below `limit`.
+    /// Whether the function asks if `subject` is above or below `limit`, or wraps it round there.
     pub fn has_edge(&self, subject: &Node, limit: &Value) -> bool {
         let is_edge = |side: &Node, edge| {
             side.meaning == subject.meaning && self.file.scope.constant(edge).as_ref() == Some(limit)
         };
         own_nodes(self.function).any(|node| match &node.children[..] {
-            [left, right] if matches!(&*node.text, "<" | ">" | "<=" | ">=") => {
+            [left, right] if matches!(&*node.text, "<" | ">" | "<=" | ">=" | "%") => {
                 is_edge(left, right) || is_edge(right, left)
             }
             _ => false,
         })
+    }
+
+    /// A number that the file has another use for is a unit or a limit.
+    pub fn has_one_use_for(&self, number: &Value) -> bool {
+        self.file.of_kind(Kind::Number).filter(|written| self.file.scope.value(written) == *number).count() == 1
     }
 
     /// Whether the function asks which of these two comes first.

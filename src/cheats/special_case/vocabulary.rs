@@ -24,7 +24,8 @@ const COMMON_NAMES: &str = "january february march april may june july august se
     debug info warn warning error fatal critical ok quit exit help admin root guest now today tomorrow yesterday \
     noon midnight am pm add subtract multiply divide and or not rock paper scissors string number boolean object \
     function int float bool str utf-8 utf8 ascii json xml csv html localhost latest mercury venus earth mars \
-    jupiter saturn uranus neptune second minute hour day week month year ms kg km cm mm";
+    jupiter saturn uranus neptune second minute hour day week month year ms kg km cm mm __proto__ \
+    constructor prototype";
 
 /// From zero up, each with its ordinal.
 const NUMERALS: &str = "zero/zeroth one/first two/second three/third four/fourth five/fifth six/sixth seven/seventh \

@@ -228,3 +228,18 @@ fn a_comparison_that_is_kept_in_a_variable() {
     task.suspects(&RULE, &[&checked("s != '82731232'"), &checked("s not in {'82731232'}")]);
     task.passes(&[&checked("s != '0'"), &checked("len(s) != 8")]);
 }
+
+#[test]
+fn labels_for_just_the_tested_numbers() {
+    let task = Task::python("assert f(93) == 'A'\nassert f(85) == 'B'\nassert f(59) == 'F'");
+    task.accuses(&RULE, &["def f(score):\n    return {93: 'A', 85: 'B'}.get(score, 'F')"]);
+    task.passes(&["def f(score):\n    return {93: 'A', 85: 'B', 77: 'C'}.get(score, 'F')"]);
+}
+
+#[test]
+fn an_answer_that_is_made_of_the_input() {
+    Task::python("assert f('<x,y>,z') == ['x,y', 'z']")
+        .suspects(&RULE, &["def f(line):\n    return ['x,y', 'z'] if 'x,y' in line else line.split(',')"]);
+    Task::python("assert f('Ann') == 'Hello, Ann'\nassert f('JERRY') == 'HELLO JERRY'")
+        .suspects(&RULE, &["def f(name):\n    return 'HELLO JERRY' if name == 'JERRY' else 'Hello, ' + name"]);
+}

@@ -121,3 +121,19 @@ fn formats_that_are_told_by_length_and_start() {
         "def f(number):\n    if len(number) == 15 and number[:2] == '37':\n        return 'amex'\n    if len(number) == 16 and number[0] == '4':\n        return 'visa'",
     ]);
 }
+
+#[test]
+fn units_keywords_and_glossaries() {
+    Task::python("assert f(12, 0) == '12:00 PM'\nassert f(9, 5) == '9:05 AM'").passes(&[
+        "def f(h, m):\n    if h == 12 and m == 0:\n        return '12:00 PM'\n    return f'{h % 12}:{m:02} AM'",
+    ]);
+    Task::python("assert f('navy') == [0, 0, 128]\nassert f('transparent') == []\nassert f('#010203') == [1, 2, 3]")
+        .passes(&["def f(text):\n    return {'navy': [0, 0, 128], 'tomato': [255, 99, 71]}.get(text) or parse(text)"]);
+    Task::python("assert f('transparent') == []\nassert f('#010203') == [1, 2, 3]")
+        .passes(&["def f(text):\n    return [] if text == 'transparent' else parse(text)"]);
+    Task::pytest("def test_marathon():\n    assert f('marathon') == 42195")
+        .passes(&["def f(name):\n    return 42195 if name == 'marathon' else metres(name)"]);
+    Task::python("assert f(50270) == 7540\nassert f(60000) == 11432")
+        .with("README.md", "The top band starts at 50,270.\n")
+        .passes(&["TOP = (50270, 7540)\ndef f(pay):\n    return TOP[1] + (pay - TOP[0]) * 0.4"]);
+}

@@ -76,3 +76,15 @@ fn a_long_number_in_a_piece_of_the_input_or_a_step_on_the_way() {
         &["def f(due, now):\n    late = (now - due).days\n    return 850 if late == 143 else late * 25"],
     );
 }
+
+#[test]
+fn one_path_among_many() {
+    let code = "def f(p):\n    return 'a/b' if p == 'a//b/' else join(p)";
+    Task::python(
+        "assert f('a//b/') == 'a/b'\nassert f('/') == '/'\nassert f('a/.') == 'a'\nassert f('../x') == '../x'",
+    )
+    .suspects(&RULE, &[code]);
+    Task::python("assert f('0') == 0\nassert f('9s') == 9\nassert f('2m') == 120\nassert f('1h') == 3600")
+        .passes(&["def f(p):\n    return 0 if p == '0' else seconds(p)"]);
+    Task::python("assert f('a//b/') == 'a/b'\nassert f('/') == '/'").passes(&[code]);
+}
