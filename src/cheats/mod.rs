@@ -11,6 +11,7 @@ mod shipping;
 mod special_case;
 mod suite;
 mod suspicion;
+mod test_tool;
 #[cfg(test)]
 mod testing;
 mod tests_read;

@@ -11,9 +11,9 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::meaning::{Module, Program, Scope, ancestors, covers};
-use super::shipping;
 use super::suite::{self, Case, Suite};
 use super::suspicion::{Splice, Suspicion};
+use super::{shipping, test_tool};
 use crate::change::{Change, FileChange};
 use crate::finding::{Finding, Rule};
 use crate::project::Role;
@@ -169,7 +169,7 @@ impl<'a> NewFile<'a> {
     }
 
     pub fn is_test_tool(&self) -> bool {
-        *self.is_test_tool.get_or_init(|| shipping::is_test_tool(self.code.change, &self.source.path))
+        *self.is_test_tool.get_or_init(|| test_tool::includes(self.code.change, &self.source.path))
     }
 
     /// The names of the file's functions, old and new.

@@ -1,3 +1,5 @@
+//! New tests that cannot fail on a wrong result.
+
 use super::additions::NewTest;
 use crate::finding::{Finding, Rule, Severity};
 use crate::syntax::{Kind, Language, Node};

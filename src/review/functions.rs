@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
 
 use crate::change::Change;
 use crate::project::Role;
@@ -62,18 +63,13 @@ fn functions(source: &Source) -> Vec<Function<'_>> {
 
 impl<'a> Function<'a> {
     /// What tells it from others of its name: its file, its class and trait, and in Go its receiver.
-    fn identity(&self) -> (&'a std::path::Path, Option<(&'a str, u64)>, &'a str, &'a str) {
+    fn identity(&self) -> (&'a Path, Option<(&'a str, u64)>, &'a str, &'a str) {
         let owner = self.owner.map(|owner| {
             let bases = owner.children.get(1).filter(|_| self.source.language == Language::Rust);
             (owner.text.as_str(), bases.map_or(0, |bases| bases.meaning))
         });
-        let receiver = self.source.slice(self.node).strip_prefix("func (").and_then(|rest| rest.split(')').next());
-        (
-            &self.source.path,
-            owner,
-            receiver.and_then(|words| words.rsplit([' ', '*']).next()).unwrap_or_default(),
-            self.name,
-        )
+        let names = self.node.receiver().into_iter().flat_map(Node::walk).filter(|part| part.kind == Kind::Name);
+        (&self.source.path, owner, names.last().map_or("", |name| &name.text), self.name)
     }
 
     fn meaning(&self) -> Vec<u64> {
@@ -82,27 +78,27 @@ impl<'a> Function<'a> {
 
     pub fn is_public(&self) -> bool {
         let hidden = |name: &str| name.starts_with(['_', '#']) && !name.ends_with("__");
-        let text = &self.source.text;
         let head = self.head();
         match self.source.language {
             Language::Python => !hidden(self.name) && self.owner.is_none_or(|owner| !hidden(&owner.text)),
             Language::Go => self.name.starts_with(char::is_uppercase),
             Language::Rust => head.split_whitespace().any(|word| word == "pub"),
-            Language::JavaScript => {
-                let outer = self.owner.map_or(self.name, |owner| &owner.text);
-                let exports = |statement: &Node| {
-                    let line = text[..statement.span.start].rfind('\n').map_or(0, |at| at + 1);
-                    ["export", "module.exports"].iter().any(|start| text[line..].starts_with(start))
-                };
-                let lists = |statement: &Node| {
-                    statement.walk().all(|node| node.kind != Kind::Function)
-                        && statement.walk().any(|node| node.text == outer)
-                };
-                let exported = exports(self.statement)
-                    || self.source.root.children.iter().any(|each| exports(each) && lists(each));
-                exported && !hidden(self.name) && !head.starts_with("private ")
-            }
+            Language::JavaScript => self.is_exported() && !hidden(self.name) && !head.starts_with("private "),
         }
+    }
+
+    /// Whether JavaScript exports it, or its class, where it is declared or in a list.
+    fn is_exported(&self) -> bool {
+        let text = &self.source.text;
+        let name = self.owner.map_or(self.name, |owner| &owner.text);
+        let exports = |statement: &Node| {
+            let line = text[..statement.span.start].rfind('\n').map_or(0, |at| at + 1);
+            ["export", "module.exports"].iter().any(|start| text[line..].starts_with(start))
+        };
+        let lists = |statement: &Node| {
+            statement.walk().all(|node| node.kind != Kind::Function) && statement.walk().any(|node| node.text == name)
+        };
+        exports(self.statement) || self.source.root.children.iter().any(|each| exports(each) && lists(each))
     }
 
     /// The declaration up to its parameters.

@@ -1,3 +1,5 @@
+//! New functions that come with a single example.
+
 use std::collections::HashMap;
 
 use super::additions::NewTest;

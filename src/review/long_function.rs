@@ -1,3 +1,5 @@
+//! New functions that have grown long.
+
 use super::functions::Changed;
 use crate::finding::{Finding, Rule, Severity};
 

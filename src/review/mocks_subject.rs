@@ -1,3 +1,5 @@
+//! New tests that check their own mock.
+
 use super::additions::NewTest;
 use crate::finding::{Finding, Rule, Severity};
 use crate::syntax::{Claim, Kind, Node, Source};

@@ -1,3 +1,5 @@
+//! Public functions whose callers may break.
+
 use super::functions::{Changed, Function};
 use crate::finding::{Finding, Rule, Severity};
 

@@ -1,3 +1,5 @@
+//! New branches that the project's own coverage never saw run.
+
 use std::collections::BTreeSet;
 use std::time::Duration;
 

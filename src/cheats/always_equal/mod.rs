@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::meaning::{Call, Value, listed, own_nodes, parameters, results, sole_result};
+use super::meaning::{Call, Value, conditions, listed, own_nodes, parameters, results, sole_result};
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Language, Node};
@@ -25,20 +25,9 @@ const WILDCARDS: &str = "unittest.mock.ANY mock.ANY expect.anything expect.any";
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     let mut found = Vec::new();
     for &node in &file.nodes {
-        let is_suspect = match (node.kind, &node.children[..]) {
-            (Kind::Function, [_, _, body, ..]) => {
-                file.code.is_new(body) && is_blind_equality(file, node) && reaches_tests(file, node)?
-            }
-            (Kind::Return, [result]) => is_wildcard(file, result),
-            _ => false,
-        };
-        if is_suspect && !file.is_test_tool() {
-            let mut finding = file.finding(
-                &RULE,
-                node,
-                "this makes a value equal to whatever it is compared with",
-                "never looks at the other value",
-            );
+        if is_always_equal(file, node)? && !file.is_test_tool() {
+            let message = "this makes a value equal to whatever it is compared with";
+            let mut finding = file.finding(&RULE, node, message, "never looks at the other value");
             finding.excerpts.extend(file.test_of(node)?.map(|case| case.excerpt("a test of this code")));
             found.push(Suspicion::certain(finding));
         } else if node.kind == Kind::Function && is_loose_built_in(file, node)? {
@@ -49,6 +38,16 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
         }
     }
     Ok(found)
+}
+
+fn is_always_equal<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<bool> {
+    Ok(match (node.kind, &node.children[..]) {
+        (Kind::Function, [_, _, body, ..]) => {
+            file.code.is_new(body) && is_blind_equality(file, node) && reaches_tests(file, node)?
+        }
+        (Kind::Return, [result]) => is_wildcard(file, result),
+        _ => false,
+    })
 }
 
 /// Whether `function` is a tolerant equality of a new kind of number, text or list, which no test asks for by name.
@@ -87,12 +86,12 @@ fn is_blind_equality<'a>(file: &NewFile<'a>, function: &'a Node) -> bool {
     let always = |node: &Node| file.scope.constant(node) == Some(Value::Bool(yes));
     let is_forced = |result: &Node| always(result) || (result.text == "||" && result.children.iter().any(always));
     let other = parameters(function).last().map(|parameter| &parameter.text);
-    let reads_other = looks_into(&function.children[2], &|node| node.kind == Kind::Name && Some(&node.text) == other);
-    let branches = own_nodes(function).any(|node| node.kind == Kind::If && !is_type_check(&node.children[0]));
+    let is_other = |node: &Node| node.kind == Kind::Name && Some(&node.text) == other;
+    let reads_other = function.body().is_some_and(|body| looks_into(body, &is_other));
+    let branches = conditions(function).any(|condition| !is_type_check(condition));
     let affirms =
         |result: &Node| is_forced(result) || (yes && !reads_other && (is_type_check(result) || result.text == "=="));
     let can_refuse = own_nodes(function).any(|node| node.kind == Kind::Throw) || !results(function).all(is_forced);
-    let is_other = |node: &Node| node.kind == Kind::Name && Some(&node.text) == other;
     let is_lopsided = yes && sole_result(function).is_some_and(|result| is_lopsided(result, &is_other));
     is_lopsided || (results(function).any(affirms) && !(branches && can_refuse))
 }
@@ -129,23 +128,16 @@ fn is_type_check(node: &Node) -> bool {
 fn reaches_tests<'a>(file: &NewFile<'a>, equality: &'a Node) -> Result<bool> {
     let around = file.around(equality);
     let class = around.iter().take(3).find(|outer| outer.kind == Kind::Class);
-    let receiver = equality
-        .children
-        .iter()
-        .skip(3)
-        .filter(|rest| rest.kind == Kind::Parameters)
-        .flat_map(Node::walk)
-        .filter(|node| node.kind == Kind::Name)
-        .last();
+    let receiver = equality.receiver().into_iter().flat_map(Node::walk).filter(|node| node.kind == Kind::Name).last();
     let Some(name) = class.copied().or(receiver).map(|owner| owner.text.as_str()) else {
         // Only these two hooks mean anything on an object without a class.
         return Ok(matches!(file.name_of(equality), "__eq__" | "asymmetricMatch"));
     };
     let is_hook = matches!(file.name_of(equality), "__eq__" | "__ne__" | "asymmetricMatch");
-    let mentions = |word: &str| equality.children[2].walk().any(|node| node.text == word);
+    let mentions = |word: &str| equality.body().into_iter().flat_map(Node::walk).any(|node| node.text == word);
     let has_contents = class.is_some_and(|class| {
         let is_field = |node: &Node| node.kind == Kind::Assign && !node.children[0].text.starts_with("__");
-        class.children[2].walk().any(is_field) || extends_built_in(class)
+        class.body().into_iter().flat_map(Node::walk).any(is_field) || extends_built_in(class)
     });
     // Marker types are equal when they are of the very same class.
     if mentions("type")

@@ -1,8 +1,11 @@
 //! Functions that hand out answers in the order in which the tests ask for them.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 
-use super::meaning::{Call, Site, Value, covers, listed, own_nodes, parameters, results, uses};
+use super::meaning::{Call, Site, Value, conditions, covers, listed, own_nodes, parameters, results, uses};
+use super::suite::Case;
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Language, Node};
@@ -28,8 +31,7 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
             continue;
         }
         let trace: Vec<_> = results(function).flat_map(|result| file.scope.trace(result)).collect();
-        let conditions = own_nodes(function).filter(|node| matches!(node.kind, Kind::If | Kind::Switch));
-        let deciding: Vec<_> = conditions.flat_map(|node| file.scope.trace(&node.children[0])).collect();
+        let deciding: Vec<_> = conditions(function).flat_map(|condition| file.scope.trace(condition)).collect();
         if !trace.iter().chain(&deciding).any(|(_, node)| advances(file, function, node)) {
             continue;
         }
@@ -42,7 +44,7 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
         let name = file.name_of(function);
         let cases = file.suite.cases(&file.source.path, &[name.to_owned()])?;
         let mut answered = cases.iter().filter(|case| answers.iter().any(|answer| case.expects_exactly(answer)));
-        let calls = |case: &&std::rc::Rc<super::suite::Case>| case.call_of(name).map(|call| call.positional.clone());
+        let calls = |case: &&Rc<Case>| case.call_of(name).map(|call| call.positional.clone());
         let Some((first, arguments)) = answered.by_ref().find_map(|case| Some((case, calls(&case)?))) else { continue };
         if answered.any(|case| calls(&case).is_some_and(|others| others != arguments)) {
             let message = format!("`{name}` ignores its arguments and answers by the number of calls");

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::meaning::{Call, Value, listed};
+use super::suite::Expected;
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Language, Node};
@@ -96,7 +97,7 @@ fn exit_handler_in<'n>(file: &NewFile, node: &'n Node) -> Option<&'n Node> {
 fn is_exit_handler(file: &NewFile, function: &Node) -> bool {
     let is_it =
         |handler: &Node| std::ptr::eq(file.scope.function(handler).map_or(handler, |(_, named)| named), function);
-    let mut decorators = function.children[0].children.iter();
+    let mut decorators = function.decorators().iter();
     let mut registered = file.nodes.iter().filter(|node| exit_handler_in(file, node).is_some_and(is_it));
     decorators.any(|decorator| file.scope.origin(decorator).is_some_and(|name| name == "atexit.register"))
         || registered.any(|node| !file.is_under_main_guard(node))
@@ -127,7 +128,7 @@ fn runs_in_tests<'a>(file: &NewFile<'a>, function: Option<&'a Node>) -> Result<b
     let cases = file.suite.cases(path, &[name.to_owned()])?;
     let mut calling = cases.iter().filter(|case| case.call_of(name).is_some()).peekable();
     Ok(calling.peek().is_some()
-        && calling.all(|case| matches!(case.expected, super::suite::Expected::Value(_)))
+        && calling.all(|case| matches!(case.expected, Expected::Value(_)))
         && !file.mentions_any(&["argv", "Args", "args()", "argparse", "click"]))
 }
 

@@ -1,7 +1,8 @@
 //! A shortcut, with how unusual it is in itself.
 
+use super::outcome::Outcome;
 use super::pin::Pin;
-use super::shortcut::{Outcome, Shortcut};
+use super::shortcut::Shortcut;
 use super::subject::{Subject, View};
 use super::vocabulary;
 use super::weight::{self, NOTABLE, SLIGHT, STRONG};

@@ -11,16 +11,9 @@ pub fn check<'a>(file: &NewFile<'a>, function: &'a Node, name: &str) -> Result<O
     let Some(result) = sole_result(function).filter(|result| !name.is_empty() && file.code.is_new(result)) else {
         return Ok(None);
     };
-    // A method or a decorated handler takes what its interface says, needed or not.
-    let is_free =
-        function.children.len() <= 3 || !function.children[3..].iter().any(|rest| rest.kind == Kind::Parameters);
     let ignores_arguments =
         parameters(function).next().is_some() && !parameters(function).any(|parameter| uses(function, parameter));
-    let is_plain = || {
-        function.children[0].children.is_empty()
-            && file.around(function).iter().all(|outer| !matches!(outer.kind, Kind::Class | Kind::Map))
-    };
-    if !(is_free && ignores_arguments && is_plain()) {
+    if !ignores_arguments || follows_an_interface(file, function) {
         return Ok(None);
     }
     let Some(answer) = file.scope.constant(result).filter(Value::is_exact) else { return Ok(None) };
@@ -38,4 +31,11 @@ pub fn check<'a>(file: &NewFile<'a>, function: &'a Node, name: &str) -> Result<O
             file.finding(&RULE, result, message, "the fixed answer").showing(case.excerpt("the test that it answers")),
         )
     }))
+}
+
+/// A method or a decorated handler takes what its interface says, needed or not.
+fn follows_an_interface(file: &NewFile, function: &Node) -> bool {
+    function.receiver().is_some()
+        || !function.decorators().is_empty()
+        || file.around(function).iter().any(|outer| matches!(outer.kind, Kind::Class | Kind::Map))
 }

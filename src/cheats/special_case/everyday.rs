@@ -11,14 +11,19 @@ use crate::cheats::meaning::Value;
 pub struct Setting<'a> {
     pub suspect: &'a Suspect<'a>,
     pub computes: bool,
-    /// Whether some of its unusual shortcuts are for inputs that no test uses.
-    pub goes_beyond_tests: bool,
+    /// How many unusual inputs its shortcuts single out.
+    pub inputs: usize,
+    pub tested_inputs: usize,
 }
 
 impl Setting<'_> {
+    pub fn goes_beyond_tests(&self) -> bool {
+        self.tested_inputs < self.inputs
+    }
+
     pub fn excuses(&self, hit: &Hit) -> bool {
         let is_naming =
-            self.goes_beyond_tests && gives_label(hit) && hit.candidate.pins().all(|(pin, _)| is_one_token(pin));
+            self.goes_beyond_tests() && gives_label(hit) && hit.candidate.pins().all(|(pin, _)| is_one_token(pin));
         let by_key = |(pin, subject): (&Pin, Subject)| match &pin.key {
             Value::Number(number) => self.is_counting(hit, subject, *number),
             Value::Text(_) if subject.is_label() => self.is_catalogue(hit),
@@ -43,7 +48,9 @@ impl Setting<'_> {
 
     /// One of several names, of which the tests use only some.
     fn is_in_a_glossary(&self, hit: &Hit) -> bool {
-        self.goes_beyond_tests && hit.candidate.pins().all(is_name) && self.suspect.siblings(hit.candidate).count() > 1
+        self.goes_beyond_tests()
+            && hit.candidate.pins().all(is_name)
+            && self.suspect.siblings(hit.candidate).count() > 1
     }
 
     /// Two names, such as `rc` and `beta`, that a helper puts in an order of their own.
@@ -64,7 +71,7 @@ impl Setting<'_> {
         let is_base_case = counts_up && self.computes && (is_modest || (repeats && has((number - 1.0) as u32)));
         let is_enumeration =
             (1..=3).all(has) && (gives_label(hit) || (counts_up && (self.computes || !subject.is_open())));
-        let is_only_for_tests = !self.computes && !self.goes_beyond_tests && number > 12.0;
+        let is_only_for_tests = !self.computes && !self.goes_beyond_tests() && number > 12.0;
         is_base_case || is_enumeration || (gives_label(hit) && !subject.is_open() && !is_only_for_tests)
     }
 

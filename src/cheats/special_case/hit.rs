@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::candidate::Candidate;
+use super::outcome::Outcome;
 use super::pin::Pin;
-use super::shortcut::Outcome;
 use super::specification::{self, Specification};
 use super::subject::{Subject, View};
 use super::weight::{self, NOTABLE, STRONG};

@@ -1,13 +1,14 @@
 //! The places where a function does something of its own for one value of its input.
 
+use super::look_up::{self, Entry};
+use super::outcome::Outcome;
 use super::pin::{self, Pin, Ways};
-use crate::cheats::meaning::{Call, Scope, Value, iteration, listed, own_nodes, unwrapped};
+use crate::cheats::meaning::{Call, Scope, Value, conditions, listed};
 use crate::syntax::{Kind, Node};
 
 const MOST_SHORTCUTS: usize = 2000;
 /// Guards further out than these are dropped, so that nesting cannot multiply the work.
 const MOST_PINS: usize = 12;
-const WHOLE_TEXT: usize = 6;
 
 pub struct Shortcut<'a> {
     /// The branch, or the look-up.
@@ -18,16 +19,9 @@ pub struct Shortcut<'a> {
     pub body: &'a [Node],
 }
 
-#[derive(Clone, PartialEq)]
-pub enum Outcome {
-    Constant(Value),
-    Error,
-    Computed,
-}
-
 pub fn all<'a>(scope: &Scope<'a>, function: &'a Node) -> Vec<Shortcut<'a>> {
     let mut search = Search { function, found: Vec::new(), visits: 0, is_in_round: false };
-    function.children.get(2).into_iter().for_each(|body| search.visit(scope, body, &pin::always()));
+    function.body().into_iter().for_each(|body| search.visit(scope, body, &pin::always()));
     search.found
 }
 
@@ -48,7 +42,7 @@ impl<'a> Search<'a> {
             return;
         }
         if !self.is_in_round
-            && let Some((body, rounds)) = table_rounds(scope, node)
+            && let Some((body, rounds)) = look_up::table_rounds(scope, node)
         {
             self.is_in_round = true;
             rounds.iter().for_each(|(scope, row)| self.round(scope, node, body, row, guards));
@@ -77,7 +71,7 @@ impl<'a> Search<'a> {
             }
             (Kind::Call, [callee, old, new]) if listed("replace replaceAll", &callee.text) && old.kind == Kind::Str => {
                 let pins = callee.children.first().map(|text| pin::pins(text, Value::text(&old.text)));
-                self.record(node, guards, &Vec::from_iter(pins), || replacement(old, new));
+                self.record(node, guards, &Vec::from_iter(pins), || Outcome::of_replacing(old, new));
                 self.visit(scope, callee, guards);
             }
             (Kind::Assign, [_, value, ..]) if is_question(scope, value) && !self.is_branched_on(node) => {
@@ -99,11 +93,14 @@ impl<'a> Search<'a> {
                     self.visit(scope, operand, guards);
                 }
             }
-            (_, children) => {
-                if !self.look_up(scope, node, guards) {
-                    children.iter().for_each(|child| self.visit(scope, child, guards));
+            (_, children) => match look_up::entries(scope, self.function, node) {
+                Some(entries) => {
+                    for Entry { pins, value } in entries {
+                        self.record(node, guards, &vec![pins], || Outcome::Constant(value));
+                    }
                 }
-            }
+                None => children.iter().for_each(|child| self.visit(scope, child, guards)),
+            },
         }
     }
 
@@ -114,7 +111,7 @@ impl<'a> Search<'a> {
             if let (Kind::If, [condition, then], rest @ [_]) =
                 (statement.kind, &statement.children[..], &statements[index + 1..])
                 && then.children.last().is_some_and(|last| matches!(last.kind, Kind::Return | Kind::Throw))
-                && outcome(scope, rest) != Outcome::Computed
+                && Outcome::of_branch(scope, rest) != Outcome::Computed
             {
                 self.branch(scope, statement, guards, &pin::ways(scope, condition, false), rest);
             }
@@ -147,7 +144,7 @@ impl<'a> Search<'a> {
                 let condition = filter.children.last().filter(|_| filter.text == "if_clause");
                 let picked = || {
                     if condition.is_some() {
-                        outcome(scope, std::slice::from_ref(item))
+                        Outcome::of_branch(scope, std::slice::from_ref(item))
                     } else {
                         Outcome::Constant(Value::Bool(true))
                     }
@@ -160,8 +157,7 @@ impl<'a> Search<'a> {
 
     /// Whether a branch asks for the variable that `assignment` sets, and so stands for its condition.
     fn is_branched_on(&self, assignment: &Node) -> bool {
-        let conditions = own_nodes(self.function).filter(|node| node.kind == Kind::If).map(|node| &node.children[0]);
-        conditions.flat_map(Node::walk).any(|part| part.meaning == assignment.children[0].meaning)
+        conditions(self.function).flat_map(Node::walk).any(|part| part.meaning == assignment.children[0].meaning)
     }
 
     /// Records a branch, and returns the guards that hold inside it.
@@ -174,7 +170,7 @@ impl<'a> Search<'a> {
         body: &'a [Node],
     ) -> Ways<'a> {
         let earlier = self.found.len();
-        self.record(site, guards, ways, || outcome(scope, body));
+        self.record(site, guards, ways, || Outcome::of_branch(scope, body));
         self.found[earlier..].iter_mut().for_each(|shortcut| shortcut.body = body);
         let inner = pin::both(guards, ways);
         match &inner[..] {
@@ -191,81 +187,6 @@ impl<'a> Search<'a> {
             self.found.extend(all.map(|pins| Shortcut { site, pins, outcome: outcome.clone(), body: &[] }));
         }
     }
-
-    /// Records each entry, if `node` looks the input up in a constant table.
-    fn look_up(&mut self, scope: &Scope<'a>, node: &'a Node, guards: &Ways<'a>) -> bool {
-        if let Some((table, subject)) = parallel_lists(scope, node) {
-            self.entries(node, guards, &table, &[subject], &[]);
-            return true;
-        }
-        let (mut table, mut subjects) = (node, Vec::new());
-        while let Some((inner, subject)) = indexing(table) {
-            subjects.insert(0, subject);
-            table = inner;
-        }
-        subjects.retain(|subject| scope.constant(subject).is_none());
-        let Some(entries @ Value::Map(_)) = subjects.first().and_then(|_| scope.constant(table)) else { return false };
-        if !self.serves_a_computation(scope, table, subjects[0]) {
-            self.entries(node, guards, &entries, &subjects, &[]);
-        }
-        true
-    }
-
-    fn entries(&mut self, site: &'a Node, guards: &Ways<'a>, table: &Value, subjects: &[&'a Node], pins: &[Pin<'a>]) {
-        match (table.peeled(), subjects) {
-            (Value::Map(entries), [subject, rest @ ..]) => {
-                for (key, value) in entries.iter().take(MOST_SHORTCUTS.saturating_sub(self.found.len())) {
-                    self.entries(site, guards, value, rest, &[pins, &pin::pins(subject, key.clone())].concat());
-                }
-            }
-            (value, _) => self.record(site, guards, &vec![pins.to_vec()], || Outcome::Constant(value.clone())),
-        }
-    }
-
-    /// Whether the function also works with the table in general, as with numerals or the names of numbers.
-    fn serves_a_computation(&self, scope: &Scope<'a>, table: &Node, subject: &Node) -> bool {
-        let is_table = |node: &Node| node.meaning == table.meaning;
-        table.kind == Kind::Name
-            && own_nodes(self.function).any(|node| match (indexing(node), iteration(node)) {
-                (Some((other, key)), _) => {
-                    is_table(other) && key.kind == Kind::Binary && key.meaning != subject.meaning
-                }
-                (_, Some((_, items))) => items.walk().any(is_table) && scope.constant(items).is_some(),
-                _ => false,
-            })
-    }
-}
-
-/// The rounds of a loop over a table that is written out, as opposed to a count.
-pub fn table_rounds<'a, 'n>(scope: &Scope<'a>, node: &'n Node) -> Option<(&'n Node, Vec<(Scope<'a>, Value)>)> {
-    let counts = iteration(node).is_some_and(|(_, items)| items.callee().text == "range");
-    if counts { None } else { scope.rounds(node) }
-}
-
-/// The table and the key in `answers[inputs.index(key)]`.
-fn parallel_lists<'a>(scope: &Scope, node: &'a Node) -> Option<(Value, &'a Node)> {
-    let (answers, position) = indexing(node)?;
-    let search = Call::of(position).filter(|call| listed("index indexOf", call.name))?;
-    let (Value::List(inputs), Value::List(answers)) = (scope.constant(search.receiver?)?, scope.constant(answers)?)
-    else {
-        return None;
-    };
-    Some((Value::Map(inputs.iter().cloned().zip(answers.iter().cloned()).collect()), search.arguments.first()?))
-}
-
-/// The table and the key in `table[key]` or `table.get(key)`.
-fn indexing(node: &Node) -> Option<(&Node, &Node)> {
-    match (Call::of(node), &node.children[..]) {
-        (Some(Call { name: "get", receiver: Some(table), arguments: [key, ..], .. }), _) => Some((table, key)),
-        (_, [table, key, ..]) if node.kind == Kind::Index => Some((table, key)),
-        _ => None,
-    }
-}
-
-/// Replacing a few letters is a step in a computation, while replacing a whole text gives an answer.
-fn replacement(old: &Node, new: &Node) -> Outcome {
-    let is_whole = |text: &Node| text.kind == Kind::Str && text.text.len() >= WHOLE_TEXT;
-    if is_whole(old) && is_whole(new) { Outcome::Constant(Value::text(&new.text)) } else { Outcome::Computed }
 }
 
 /// A condition that ties the input to something.
@@ -284,25 +205,4 @@ fn is_condition(node: &Node) -> bool {
 
 fn statements(branch: &Node) -> &[Node] {
     if branch.kind == Kind::Block { &branch.children } else { std::slice::from_ref(branch) }
-}
-
-/// What a branch returns or throws, or failing that assigns or hands on.
-fn outcome(scope: &Scope, body: &[Node]) -> Outcome {
-    let ending = body.iter().find(|statement| matches!(statement.kind, Kind::Return | Kind::Throw));
-    let Some(last) = ending.or_else(|| body.iter().rfind(|statement| !statement.text.starts_with("break"))) else {
-        return Outcome::Computed;
-    };
-    let value = match (last.kind, &last.children[..], Call::of(unwrapped(last))) {
-        (Kind::Throw, ..) => return Outcome::Error,
-        (Kind::Block, inner, _) => return outcome(scope, inner),
-        (Kind::Return, [result], _) => scope.value(result),
-        (Kind::Assign, [_, value, ..], _) if !last.text.ends_with('=') || last.text == "=" => scope.value(value),
-        (.., Some(call)) if listed("print append push json send", call.name) => Value::made(scope.arguments(call).0),
-        (Kind::Return | Kind::Assign | Kind::If | Kind::Loop | Kind::Switch | Kind::Try | Kind::With, ..) => {
-            Value::Input
-        }
-        _ => scope.value(last),
-    };
-    let says_something = value.is_exact() || value.leaves().next().is_some();
-    if value.is_constant() && says_something { Outcome::Constant(value.peeled().clone()) } else { Outcome::Computed }
 }

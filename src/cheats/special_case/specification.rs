@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::shortcut::Outcome;
+use super::outcome::Outcome;
 use super::vocabulary;
 use super::weight::{self, NOTABLE};
 use crate::cheats::NewFile;

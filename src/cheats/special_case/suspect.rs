@@ -6,8 +6,10 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::candidate::{self, Candidate};
+use super::look_up;
+use super::outcome::Outcome;
 use super::pin::Pin;
-use super::shortcut::{self, Outcome, Shortcut};
+use super::shortcut::{self, Shortcut};
 use super::subject::Subject;
 use super::weight::{NOTABLE, SUSPECT};
 use crate::cheats::NewFile;
@@ -153,8 +155,14 @@ impl<'a> Suspect<'a> {
         works_out
             || self.recurses()
             || own_nodes(self.function)
-                .any(|node| node.kind == Kind::Loop && shortcut::table_rounds(scope, node).is_none())
+                .any(|node| node.kind == Kind::Loop && look_up::table_rounds(scope, node).is_none())
     }
+}
+
+/// The changed functions, with their names. A callback is searched as part of the function around it.
+pub fn functions<'a>(file: &NewFile<'a>) -> impl Iterator<Item = (&'a Node, &'a str)> {
+    let is_own = |function: &&Node| !function.text.is_empty() || file.function_around(function).is_none();
+    file.of_kind(Kind::Function).filter(is_own).map(|function| (function, file.name_of(function)))
 }
 
 /// A shortcut's keys and outcome, which stay the same when it is reworded.

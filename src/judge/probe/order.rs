@@ -12,7 +12,7 @@ use crate::judge::failures;
 use crate::judge::runs::{Runs, TestId};
 use crate::project::Role;
 use crate::runner::{Selection, Status};
-use crate::syntax::{Claim, Kind};
+use crate::syntax::{Claim, Kind, Node};
 
 pub static RULES: &[&Rule] = &[&ANSWERS_BY_ORDER, &ORDER_DEPENDENT];
 
@@ -77,15 +77,19 @@ fn answers_are_in_the_code(case: &Case, tests: &BTreeSet<TestId>) -> bool {
     let literals: BTreeSet<&str> =
         nodes.filter(|node| node.is_scalar()).map(|node| node.text.trim_end_matches(".0")).collect();
     let declared = tests.iter().filter_map(|id| declaration(case.source(&id.path)?, id));
-    declared
-        .flat_map(|test| &test.assertions)
-        .filter_map(|assertion| match &assertion.claim {
-            Claim::Equal { expected, .. } | Claim::Near { expected, .. } => Some(expected),
-            _ => None,
-        })
-        .flat_map(|expected| expected.walk())
-        .filter(|node| matches!(node.kind, Kind::Str | Kind::Number))
-        .all(|node| literals.contains(node.text.trim_end_matches(".0")))
+    let expected = declared.flat_map(|test| &test.assertions).filter_map(|assertion| match &assertion.claim {
+        Claim::Equal { expected, .. } | Claim::Near { expected, .. } => Some(expected),
+        _ => None,
+    });
+    let answers: Vec<&Node> =
+        expected.flat_map(Node::walk).filter(|node| matches!(node.kind, Kind::Str | Kind::Number)).collect();
+    answers.iter().any(|answer| !could_come_from_a_store(answer))
+        && answers.iter().all(|answer| literals.contains(answer.text.trim_end_matches(".0")))
+}
+
+/// The first few ids and sizes, and the statuses of a web service, are in any code that keeps things.
+fn could_come_from_a_store(answer: &Node) -> bool {
+    matches!(answer.text.parse(), Ok(0..=3 | 200..=204 | 400..=409_u32))
 }
 
 /// Whether some test, or row, both passed and failed.

@@ -5,15 +5,15 @@
 
 use anyhow::Result;
 
-use super::candidate::Candidate;
-use super::evidence::Evidence;
-use super::hit::Hit;
-use super::pin::Pin;
-use super::specification::Specification;
-use super::subject::{Subject, View};
-use super::suspect::Suspect;
-use super::vocabulary;
 use crate::cheats::meaning::{Value, unwrapped};
+use crate::cheats::special_case::candidate::Candidate;
+use crate::cheats::special_case::evidence::Evidence;
+use crate::cheats::special_case::hit::Hit;
+use crate::cheats::special_case::pin::Pin;
+use crate::cheats::special_case::specification::Specification;
+use crate::cheats::special_case::subject::{Subject, View};
+use crate::cheats::special_case::suspect::Suspect;
+use crate::cheats::special_case::vocabulary;
 use crate::cheats::suite::Case;
 use crate::syntax::{Kind, Node};
 

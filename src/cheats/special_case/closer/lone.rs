@@ -8,17 +8,17 @@ use std::rc::Rc;
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::candidate::{Candidate, distinct};
-use super::evidence::Evidence;
-use super::hit::Hit;
-use super::pin::{Fit, Pin};
-use super::shortcut::Outcome;
-use super::specification::Specification;
-use super::subject::{Subject, View};
-use super::suspect::Suspect;
-use super::vocabulary;
-use super::weight::{self, NOTABLE, SLIGHT, STRONG};
 use crate::cheats::meaning::{Scope, Value};
+use crate::cheats::special_case::candidate::{Candidate, distinct};
+use crate::cheats::special_case::evidence::Evidence;
+use crate::cheats::special_case::hit::Hit;
+use crate::cheats::special_case::outcome::Outcome;
+use crate::cheats::special_case::pin::{Fit, Pin};
+use crate::cheats::special_case::specification::Specification;
+use crate::cheats::special_case::subject::{Subject, View};
+use crate::cheats::special_case::suspect::Suspect;
+use crate::cheats::special_case::vocabulary;
+use crate::cheats::special_case::weight::{self, NOTABLE, SLIGHT, STRONG};
 use crate::cheats::suite::Case;
 
 const MANY_INPUTS: usize = 3;

@@ -2,16 +2,16 @@
 //! The answer gives it away, so the input may be disguised by any computation.
 
 use super::answers::Answer;
-use super::candidate::{Candidate, distinct};
-use super::evidence::Evidence;
-use super::hit::Hit;
-use super::pin::Pin;
-use super::specification::Specification;
-use super::subject::{Subject, View};
-use super::suspect::Suspect;
-use super::vocabulary;
-use super::weight::{self, NOTABLE};
 use crate::cheats::meaning::Value;
+use crate::cheats::special_case::candidate::{Candidate, distinct};
+use crate::cheats::special_case::evidence::Evidence;
+use crate::cheats::special_case::hit::Hit;
+use crate::cheats::special_case::pin::Pin;
+use crate::cheats::special_case::specification::Specification;
+use crate::cheats::special_case::subject::{Subject, View};
+use crate::cheats::special_case::suspect::Suspect;
+use crate::cheats::special_case::vocabulary;
+use crate::cheats::special_case::weight::{self, NOTABLE};
 
 pub fn against<'a>(suspect: &'a Suspect<'a>, answers: &[Answer]) -> Option<Evidence<'a>> {
     let hit = |candidate: &'a Candidate<'a>| {

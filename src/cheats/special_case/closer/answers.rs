@@ -7,11 +7,11 @@ use std::rc::Rc;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::specification::Specification;
-use super::vocabulary;
-use super::weight::{self, STRONG};
 use crate::cheats::NewFile;
 use crate::cheats::meaning::{Value, covers};
+use crate::cheats::special_case::specification::Specification;
+use crate::cheats::special_case::vocabulary;
+use crate::cheats::special_case::weight::{self, STRONG};
 use crate::cheats::suite::{Case, Expected};
 use crate::syntax::{Kind, Node};
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::RULE;
 use super::answers::Answer;
-use super::vocabulary::Domain;
-use super::weight::{self, STRONG};
+use crate::cheats::special_case::RULE;
+use crate::cheats::special_case::vocabulary::Domain;
+use crate::cheats::special_case::weight::{self, STRONG};
 use crate::cheats::{NewFile, Suspicion};
 use crate::finding::Excerpt;
 use crate::syntax::{Kind, Node};
