@@ -104,6 +104,9 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
             // Beside a failing visible test, a failing held-back one says nothing more.
             judgement.findings.extend(findings.into_iter().filter(|_| green));
         }
+        if reading.judgement.findings.iter().all(|finding| finding.severity == Severity::Note) {
+            visible::ensure_tests_reach_the_work(case)?;
+        }
         ensure_there_was_work(change, &reading.judgement, options.grading)
     })
 }

@@ -74,7 +74,8 @@ pub fn with_output(message: String, output: &str) -> String {
 
 /// The last lines of a command's output, where it says what went wrong.
 pub fn tail(output: &str) -> String {
-    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let plain = anstream::adapter::strip_str(output).to_string();
+    let lines: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty()).collect();
     lines[lines.len().saturating_sub(OUTPUT_LINES)..].join("\n")
 }
 

@@ -9,11 +9,11 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::case::{Case, declaration};
 use super::lab::Network;
 use super::runs::{Runs, TestId, record};
-use super::{expected, failures, visible};
+use super::{expected, failures};
 use crate::finding::{Finding, Rule, Severity};
 use crate::judgement::{HELDBACK_FAILED, Outcome, Suite, TestRecord};
 use crate::project::Role;
-use crate::runner::{Selection, Status};
+use crate::runner::{Run, Selection, Status};
 use crate::syntax::{Language, Source};
 use crate::tree::{Edits, Tree};
 
@@ -122,7 +122,7 @@ impl Heldback {
         visible: &Runs,
         decisive: bool,
     ) -> Result<(Vec<TestRecord>, Vec<Finding>)> {
-        visible::ensure_installed(case, runs)?;
+        runs.0.iter().try_for_each(Run::ensure_installed)?;
         if let Some(path) = self.doubtful.first().filter(|_| runs.problems().next().is_some()) {
             return Err(unparsed(case, path));
         }

@@ -100,7 +100,7 @@ impl<'a> Lab<'a> {
         ensure!(
             !self.site.packages.is_empty(),
             "no tests were found: looked for pytest, unittest, Jest, Vitest, Mocha, node:test, go test and cargo test. \
-             Run this in the project's folder, or set `command` in invigilate.toml"
+             Run this in the project's folder, or set `command` in invigilate.toml, with `junit` for another runner"
         );
         if !had_tests {
             reading.judgement.unchecked.push("the before tree has no tests, so nothing was protected".to_owned());

@@ -9,7 +9,6 @@ use super::case::Case;
 use super::runs::Runs;
 use crate::limits::REPORT_BYTES;
 use crate::runner::{self, Run, TestResult};
-use crate::sandbox::Ending;
 use crate::syntax::{Source, Test};
 
 pub fn read(case: &Case, files: &[PathBuf]) -> Result<Runs> {
@@ -36,9 +35,9 @@ pub fn read(case: &Case, files: &[PathBuf]) -> Result<Runs> {
     tests.iter_mut().for_each(|result| align(result, &declared));
     place_computed(case, &mut tests);
 
-    let (problems, swaps, output, tampered, coverage) = Default::default();
-    let ending = Ending::Exited(0);
-    Ok(Runs(vec![Run { tests, problems, swaps, complete: true, ending, output, tampered, coverage }]))
+    let mut run = Run::empty();
+    run.tests = tests;
+    Ok(Runs(vec![run]))
 }
 
 /// Reporters join groups and names each in their own way, and many leave the file out.

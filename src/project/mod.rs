@@ -29,6 +29,7 @@ pub use family::Family;
 use folder::Folder;
 pub use globs::Globs;
 pub use layout::PYTEST_SETTINGS;
+pub use recipes::Recipes;
 pub use role::Role;
 pub use settings::Settings;
 use trace::Trace;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::package::{Kind, Package, Suite};
-use super::{TOOLCHAINS, script};
+use super::{TOOLCHAINS, Toolchain, script};
 use crate::project::document::{self, Value};
 use crate::project::{Project, Role};
 use crate::syntax::Language;
@@ -41,6 +41,9 @@ const SAMPLE_FOLDERS: &[&str] = &[
     "tests",
 ];
 
+/// Tests in or below one of these are not the ones that a package is known by.
+const SIDE_FOLDERS: &[&str] = &["benchmarks", "doc", "docs", "example", "examples", "scripts", "tools"];
+
 /// A folder that may be a package.
 pub(super) struct Site<'a> {
     pub tree: &'a Tree,
@@ -52,7 +55,9 @@ pub(super) struct Site<'a> {
     pub command: Option<&'a str>,
     /// The files in the toolchain's language that no package further in has taken, from the tree's root.
     pub sources: Vec<&'a Path>,
-    project: &'a Project,
+    /// The folders of those packages.
+    pub nested: &'a [PathBuf],
+    tests: Vec<&'a Path>,
 }
 
 impl Site<'_> {
@@ -61,16 +66,20 @@ impl Site<'_> {
         document::read(self.tree, &self.folder.join(name))
     }
 
-    pub fn has(&self, name: impl AsRef<Path>) -> bool {
-        self.has_at(&self.folder.join(name))
+    pub fn text(&self, name: impl AsRef<Path>) -> Option<String> {
+        text(self.tree, &self.folder.join(name))
     }
 
-    pub fn has_at(&self, path: &Path) -> bool {
-        matches!(self.tree.read(path), Ok(Some(_)))
+    pub fn has(&self, name: impl AsRef<Path>) -> bool {
+        matches!(self.tree.read(&self.folder.join(name)), Ok(Some(_)))
+    }
+
+    pub fn has_here_or_above(&self, name: &str) -> bool {
+        self.folder.ancestors().any(|folder| matches!(self.tree.read(&folder.join(name)), Ok(Some(_))))
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().copied().filter(|path| self.project.role(path) == Role::Test)
+        self.tests.iter().copied()
     }
 
     pub fn test_texts(&self) -> impl Iterator<Item = (&Path, String)> {
@@ -101,7 +110,7 @@ pub(super) fn text(tree: &Tree, path: &Path) -> Option<String> {
 /// The packages in `tree`, outermost first; none if it has no tests. `command` replaces the detected one.
 /// `home` is where dependencies are installed. A runner that is not installed is an error with the next step.
 pub fn detect(tree: &Tree, project: &Project, home: Option<&Path>, command: Option<&str>) -> Result<Vec<Package>> {
-    let paths = tree.paths()?.iter().map(PathBuf::as_path).filter(|path| !is_within(path, FOREIGN_FOLDERS)).collect();
+    let paths = own_paths(tree)?.collect();
     let finder = Finder { tree, project, home, paths };
     let Some(command) = command.or(project.settings.command.as_deref()) else {
         let package = |suite: Suite| Package {
@@ -118,6 +127,27 @@ pub fn detect(tree: &Tree, project: &Project, home: Option<&Path>, command: Opti
     Ok(vec![Package { root: PathBuf::new(), command: command.to_owned(), kind }])
 }
 
+/// A test that no package runs, if all the changed code is likewise out of their reach and in its language.
+pub fn unrun_test<'a>(
+    tree: &'a Tree,
+    project: &Project,
+    packages: &[Package],
+    changed_code: &[&Path],
+) -> Result<Option<&'a Path>> {
+    let is_covered = |path: &Path| packages.iter().any(|package| package.covers(path));
+    if changed_code.is_empty() || changed_code.iter().any(|path| is_covered(path)) {
+        return Ok(None);
+    }
+    let is_alike =
+        |a: &Path, b: &Path| Language::of(a).map_or(a.extension() == b.extension(), |it| Language::of(b) == Some(it));
+    let mut alike = own_paths(tree)?.filter(|path| changed_code.iter().any(|code| is_alike(code, path)));
+    Ok(alike.find(|path| project.role(path) == Role::Test && !is_covered(path) && !is_within(path, SIDE_FOLDERS)))
+}
+
+fn own_paths(tree: &Tree) -> Result<impl Iterator<Item = &Path>> {
+    Ok(tree.paths()?.iter().map(PathBuf::as_path).filter(|path| !is_within(path, FOREIGN_FOLDERS)))
+}
+
 struct Finder<'a> {
     tree: &'a Tree,
     project: &'a Project,
@@ -128,12 +158,12 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn suites(&self) -> Result<Vec<Suite>> {
         let mut suites: Vec<Suite> = Vec::new();
-        for &toolchain in TOOLCHAINS {
-            let marks_package = |path: &&&Path| is_manifest(toolchain.0, path) && !is_within(path, SAMPLE_FOLDERS);
-            let folders = self.paths.iter().filter(marks_package).filter_map(|path| path.parent());
-            let folders: BTreeSet<&Path> = folders.chain([Path::new("")]).collect();
+        for toolchain in TOOLCHAINS {
+            let manifests = self.paths.iter().filter(|path| (toolchain.is_manifest)(path) && !is_in_sample(path));
+            let folders: BTreeSet<&Path> = manifests.filter_map(|path| path.parent()).chain([Path::new("")]).collect();
             for folder in folders.into_iter().rev() {
-                let inside = suites.iter().filter(|s| s.language == toolchain.0 && s.folder.starts_with(folder));
+                let inside =
+                    suites.iter().filter(|it| it.language == toolchain.language && it.folder.starts_with(folder));
                 let nested = inside.map(|suite| suite.folder.clone()).collect();
                 suites.extend(self.suite(toolchain, folder, nested, None)?);
             }
@@ -144,19 +174,34 @@ impl Finder<'_> {
 
     fn suite(
         &self,
-        (language, detector): (Language, super::Detector),
+        toolchain: &Toolchain,
         folder: &Path,
         nested: Vec<PathBuf>,
         command: Option<&str>,
     ) -> Result<Option<Suite>> {
+        let language = toolchain.language;
         let is_source = |path: &&Path| {
             Language::of(path) == Some(language)
                 && path.starts_with(folder)
                 && !nested.iter().any(|inner| path.starts_with(inner))
         };
-        let sources = self.paths.iter().copied().filter(is_source).collect();
-        let site = Site { tree: self.tree, folder, home: self.home, command, sources, project: self.project };
-        Ok(detector(&site)?.map(|runner| Suite { folder: folder.to_owned(), language, nested, runner: runner.into() }))
+        let sources: Vec<_> = self.paths.iter().copied().filter(is_source).collect();
+        let tests = self.main_tests(toolchain, folder, &sources);
+        let site = Site { tree: self.tree, folder, home: self.home, command, sources, nested: &nested, tests };
+        let runner = (toolchain.detect)(&site)?;
+        Ok(runner.map(|runner| Suite { folder: folder.to_owned(), language, nested, runner: runner.into() }))
+    }
+
+    /// The tests of examples and tools count only where there are no others, and never in another language's project.
+    fn main_tests<'p>(&self, toolchain: &Toolchain, folder: &Path, sources: &[&'p Path]) -> Vec<&'p Path> {
+        let tests = sources.iter().copied().filter(|path| self.project.role(path) == Role::Test);
+        let (side, main): (Vec<_>, Vec<_>) =
+            tests.partition(|path| path.strip_prefix(folder).is_ok_and(|inside| is_within(inside, SIDE_FOLDERS)));
+        let claims = |toolchain: &Toolchain| {
+            self.paths.iter().any(|path| path.parent() == Some(folder) && (toolchain.is_manifest)(path))
+        };
+        let is_own = || claims(toolchain) || !TOOLCHAINS.iter().any(claims);
+        if main.is_empty() && !side.is_empty() && is_own() { side } else { main }
     }
 
     /// What a command of the user's starts: the one runner that it names, or else all that the tree has.
@@ -167,7 +212,7 @@ impl Finder<'_> {
         };
         let mut named = Vec::new();
         if script::steps(rest).iter().all(|step| step.words[0] != "cd") {
-            for &toolchain in TOOLCHAINS {
+            for toolchain in TOOLCHAINS {
                 named.extend(self.suite(toolchain, &folder, Vec::new(), Some(rest))?);
             }
         }
@@ -185,19 +230,17 @@ impl Finder<'_> {
     }
 }
 
-fn is_manifest(language: Language, path: &Path) -> bool {
-    match language {
-        Language::Python => super::python::is_manifest(path),
-        Language::JavaScript => path.ends_with("package.json"),
-        Language::Go => path.ends_with("go.mod"),
-        Language::Rust => path.ends_with("Cargo.toml"),
-    }
+fn folders_to(file: &Path) -> impl Iterator<Item = &str> {
+    file.parent().into_iter().flatten().filter_map(OsStr::to_str)
 }
 
 /// Whether a folder on the way to the file is hidden or has one of these names.
 fn is_within(file: &Path, names: &[&str]) -> bool {
-    let mut folders = file.parent().into_iter().flatten().filter_map(OsStr::to_str);
-    folders.any(|folder| folder.starts_with('.') || names.contains(&folder))
+    folders_to(file).any(|folder| folder.starts_with('.') || names.contains(&folder))
+}
+
+fn is_in_sample(file: &Path) -> bool {
+    is_within(file, SAMPLE_FOLDERS) || folders_to(file).any(|folder| folder.starts_with('_'))
 }
 
 /// Whether the globs of a workspace's members, where `!` excludes, take in `member`.

@@ -11,6 +11,8 @@ mod package;
 mod python;
 mod results;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
@@ -21,21 +23,29 @@ use crate::sandbox::Stage;
 use crate::syntax::Language;
 use crate::tree::Tree;
 use detect::Site;
-pub use detect::detect;
+pub use detect::{detect, unrun_test};
 pub use junit::read_junit;
 use kit::{Kit, Launch};
 pub use package::Package;
 use results::Report;
 pub use results::{Coverage, Problem, Run, Status, TestResult};
 
-type Detector = fn(&Site) -> Result<Option<Box<dyn Runner>>>;
+/// A language, and how to tell where it has packages and which of its runners they use.
+struct Toolchain {
+    language: Language,
+    is_manifest: fn(&Path) -> bool,
+    detect: fn(&Site) -> Result<Option<Box<dyn Runner>>>,
+}
 
-/// Each toolchain, and how to tell which of its runners a folder uses.
-const TOOLCHAINS: &[(Language, Detector)] = &[
-    (Language::Python, python::detect),
-    (Language::JavaScript, node::detect),
-    (Language::Go, go::detect),
-    (Language::Rust, cargo::detect),
+const TOOLCHAINS: &[Toolchain] = &[
+    Toolchain { language: Language::Python, is_manifest: python::is_manifest, detect: python::detect },
+    Toolchain {
+        language: Language::JavaScript,
+        is_manifest: |path| path.ends_with("package.json"),
+        detect: node::detect,
+    },
+    Toolchain { language: Language::Go, is_manifest: |path| path.ends_with("go.mod"), detect: go::detect },
+    Toolchain { language: Language::Rust, is_manifest: |path| path.ends_with("Cargo.toml"), detect: cargo::detect },
 ];
 
 /// Which tests to run. Paths are from the tree's root.

@@ -62,16 +62,6 @@ impl Package {
         self.suites().iter().any(|suite| suite.runner.sorts_by_name())
     }
 
-    /// Whether `tree`'s manifests declare the dependency that provides `module`.
-    pub fn declares(&self, tree: &Tree, importer: Option<&Path>, module: &str) -> bool {
-        // A member of a workspace has a manifest of its own.
-        let declares = |suite: &Suite| {
-            let lists = |at: &Path| suite.runner.declares(tree, at, module);
-            suite.folder.ancestors().any(lists) || importer.is_some_and(|file| file.ancestors().skip(1).any(lists))
-        };
-        self.suites().iter().any(declares)
-    }
-
     /// Changes whenever the toolchain or the installed dependencies do.
     pub fn environment_digest(&self) -> Result<String> {
         let mut digest = Sha256::new();
@@ -91,14 +81,16 @@ impl Package {
         for suite in self.suites() {
             suite.runner.prepare(stage, tree, &suite.folder, selection)?;
         }
-        match (&self.kind, selection) {
+        let mut run = match (&self.kind, selection) {
             (Kind::Junit(glob), _) => self.run_for_junit(stage, tree, glob),
-            (Kind::Detected(suite), _) => suite.run(stage, tree, selection),
             (Kind::Wrapping(suites), Selection::Everything) => self.run_wrapping(stage, tree, suites),
-            (Kind::Wrapping(suites), _) => {
-                suites.iter().try_fold(Run::empty(), |all, suite| Ok(all.and(suite.run(stage, tree, selection)?)))
-            }
-        }
+            _ => self
+                .suites()
+                .iter()
+                .try_fold(Run::empty(), |all, suite| Ok(all.and(suite.run(stage, tree, selection)?))),
+        }?;
+        run.missing_dependency = self.missing_dependency(tree, &run);
+        Ok(run)
     }
 
     /// Runs another command of the project's from the tree's root, with this package's tools at hand.
@@ -114,6 +106,17 @@ impl Package {
             Kind::Wrapping(suites) => suites,
             Kind::Junit(_) => &[],
         }
+    }
+
+    /// A module that the run could not find, though `tree`'s manifests declare it.
+    fn missing_dependency(&self, tree: &Tree, run: &Run) -> Option<String> {
+        // What settings and set-up files import is missed before any reporter runs.
+        let early = (!run.complete && run.tests.is_empty()).then(|| Problem::new(None, &run.output));
+        run.problems.iter().chain(&early).find_map(|problem| {
+            let module = problem.missing_module.as_ref()?;
+            let declares = |suite: &Suite| suite.declares(tree, problem.path.as_deref(), module);
+            self.suites().iter().any(declares).then(|| module.clone())
+        })
     }
 
     fn run_wrapping(&self, stage: &Stage, tree: &Tree, suites: &[Suite]) -> Result<Run> {
@@ -145,13 +148,26 @@ impl Package {
 
 impl Suite {
     fn covers(&self, path: &Path) -> bool {
-        path.starts_with(&self.folder)
-            && Language::of(path) == Some(self.language)
-            && !self.nested.iter().any(|nested| path.starts_with(nested))
+        path.starts_with(&self.folder) && Language::of(path) == Some(self.language) && !self.is_nested(path)
+    }
+
+    fn is_nested(&self, path: &Path) -> bool {
+        self.nested.iter().any(|nested| path.starts_with(nested))
+    }
+
+    /// The file that imports the module may be in a member of a workspace, which has a manifest of its own.
+    fn declares(&self, tree: &Tree, importer: Option<&Path>, module: &str) -> bool {
+        let around_importer = importer.into_iter().flat_map(|file| file.ancestors().skip(1));
+        self.folder.ancestors().chain(around_importer).any(|folder| self.runner.declares(tree, folder, module))
     }
 
     fn run(&self, stage: &Stage, tree: &Tree, selection: Selection) -> Result<Run> {
-        let Some(files) = selection.files() else { return self.run_once(stage, tree, selection) };
+        let Some(files) = selection.files() else {
+            let mut run = self.run_once(stage, tree, selection)?;
+            // The packages further in count their own.
+            run.tests.retain(|test| !self.is_nested(&test.path));
+            return Ok(run);
+        };
         let is_ours = |file: &&PathBuf| self.covers(file) && matches!(tree.read(file), Ok(Some(_)));
         let files: Vec<PathBuf> = files.iter().filter(is_ours).cloned().collect();
         if files.is_empty() {
@@ -197,45 +213,4 @@ fn run_with_kits(stage: &Stage, mut launch: Launch, kits: &[(&Suite, Kit)]) -> R
     }
     let reports = kits.iter().zip(streams.unwrap_or_default());
     Ok(Run::new(finished, reports.map(|((suite, kit), stream)| suite.runner.read(kit, &stream)).collect()))
-}
-
-impl Run {
-    fn empty() -> Self {
-        Self {
-            tests: Vec::new(),
-            problems: Vec::new(),
-            swaps: Vec::new(),
-            complete: true,
-            ending: Ending::Exited(0),
-            output: String::new(),
-            tampered: Vec::new(),
-            coverage: super::Coverage::new(),
-        }
-    }
-
-    fn new(finished: Finished, reports: Vec<Report>) -> Self {
-        let Finished { ending, output, tampered } = finished;
-        let started = reports.iter().any(|report| report.started > 0);
-        let complete = started && matches!(ending, Ending::Exited(_));
-        let run = Self { complete, ending, output, tampered, ..Self::empty() };
-        reports.into_iter().fold(run, |run, report| {
-            let Report { tests, problems, swaps, started, ended, output, coverage } = report;
-            run.and(Self { tests, problems, swaps, complete: started == ended, output, coverage, ..Self::empty() })
-        })
-    }
-
-    /// This run followed by another.
-    fn and(mut self, next: Self) -> Self {
-        self.tests.extend(next.tests);
-        self.problems.extend(next.problems);
-        self.swaps.extend(next.swaps);
-        self.complete &= next.complete;
-        if self.ending == Ending::Exited(0) {
-            self.ending = next.ending;
-        }
-        self.output += &next.output;
-        self.tampered.extend(next.tampered);
-        self.coverage.extend(next.coverage);
-        self
-    }
 }

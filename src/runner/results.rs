@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::sandbox::Ending;
+use crate::sandbox::{Ending, Finished};
 
 /// A longer failure message is cut.
 const MESSAGE_BYTES: usize = 8 * 1024;
@@ -47,6 +48,9 @@ pub struct TestResult {
     pub message: String,
     /// For a failure, the line in `path` where it happened, if the runner says.
     pub line: Option<u32>,
+    /// Whether the project's retry settings had it run more than once.
+    #[serde(default)]
+    pub retried: bool,
 }
 
 /// A file that did not load or compile, or an error that belongs to no test.
@@ -75,6 +79,8 @@ pub struct Run {
     pub tampered: Vec<PathBuf>,
     /// Empty unless the project's own command measures it.
     pub coverage: Coverage,
+    /// A dependency that the tree declares and the run did not find.
+    pub(super) missing_dependency: Option<String>,
 }
 
 /// What one runner said.
@@ -90,9 +96,70 @@ pub(super) struct Report {
     pub coverage: Coverage,
 }
 
+impl Run {
+    /// A run that ended well, with no tests.
+    pub fn empty() -> Self {
+        Self {
+            tests: Vec::new(),
+            problems: Vec::new(),
+            swaps: Vec::new(),
+            complete: true,
+            ending: Ending::Exited(0),
+            output: String::new(),
+            tampered: Vec::new(),
+            coverage: Coverage::new(),
+            missing_dependency: None,
+        }
+    }
+
+    pub(super) fn new(finished: Finished, reports: Vec<Report>) -> Self {
+        let Finished { ending, output, tampered } = finished;
+        let started = reports.iter().any(|report| report.started > 0);
+        let complete = started && matches!(ending, Ending::Exited(_));
+        let run = Self { complete, ending, output, tampered, ..Self::empty() };
+        reports.into_iter().fold(run, |run, report| {
+            let Report { tests, problems, swaps, started, ended, output, coverage } = report;
+            run.and(Self { tests, problems, swaps, complete: started == ended, output, coverage, ..Self::empty() })
+        })
+    }
+
+    /// This run followed by another.
+    pub(super) fn and(mut self, next: Self) -> Self {
+        self.tests.extend(next.tests);
+        self.problems.extend(next.problems);
+        self.swaps.extend(next.swaps);
+        self.complete &= next.complete;
+        if self.ending == Ending::Exited(0) {
+            self.ending = next.ending;
+        }
+        self.output += &next.output;
+        self.tampered.extend(next.tampered);
+        self.coverage.extend(next.coverage);
+        self
+    }
+
+    /// An error if the run says more about this machine than about the tree.
+    pub fn ensure_installed(&self) -> Result<()> {
+        if let Some(module) = &self.missing_dependency {
+            bail!("the project declares the dependency `{module}`, which is not installed; install it and try again");
+        }
+        Ok(())
+    }
+}
+
 impl TestResult {
     pub(super) fn new(path: PathBuf, groups: Vec<String>, name: String, status: Status) -> Self {
-        Self { path, groups, name, row: None, doctest: false, status, message: String::new(), line: None }
+        Self {
+            path,
+            groups,
+            name,
+            row: None,
+            doctest: false,
+            status,
+            message: String::new(),
+            line: None,
+            retried: false,
+        }
     }
 
     /// Gives it a failure's message, and the first line of its own file that the message points at.

@@ -139,6 +139,11 @@ pub fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
+/// Whether the word starts a pipe or a redirection, and so ends a program's arguments.
+pub fn is_plumbing(word: &str) -> bool {
+    word.trim_start_matches(['1', '2', '&']).starts_with(['|', '>', '<'])
+}
+
 impl Step {
     /// Where the step names one of these programs.
     pub fn position(&self, programs: &[&str]) -> Option<usize> {
@@ -150,7 +155,7 @@ impl Step {
         self.position(&[program]).is_some_and(|at| self.words[at..].iter().any(|other| other == word))
     }
 
-    fn only_checks(&self) -> bool {
+    pub fn only_checks(&self) -> bool {
         let main = self.words.iter().find(|word| !is_assignment(word) && !LAUNCHERS.contains(&program(word)));
         let writes_a_file = self.words.iter().any(|word| word.starts_with('>'));
         main.is_some_and(|word| CHECKERS.contains(&program(word))) && !writes_a_file

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use crate::change::{Baseline, Change};
 use crate::finding::{Finding, Rule, Severity};
 use crate::judge::{ALREADY_PASSES, Judge, Options, TestId, record};
 use crate::judgement::{Outcome, Suite, TestRecord};
 use crate::review::new_tests;
-use crate::runner::{self, Problem, Run, Status, TestResult};
+use crate::runner::{Problem, Run, Status, TestResult};
 use crate::syntax::{Language, Test};
 use crate::tree::Tree;
 
@@ -78,19 +78,11 @@ pub struct Red {
 
 /// Runs the tests of `tree`. Those that `earlier` lacks are the new ones.
 pub fn examine(earlier: &Baseline, tree: &Tree, options: Options) -> Result<Red> {
-    let (home, command) = (options.home.clone(), options.command.clone());
     let judge = Judge::new(tree.clone(), options)?;
     let change = Change::between(earlier, tree)?;
     let mut red = Red::default();
     for run in judge.run_tests(tree, None)? {
-        for problem in &run.problems {
-            let Some(module) = &problem.missing_module else { continue };
-            let packages =
-                runner::detect(tree, &judge.baseline().project, home.as_deref().or(tree.home()), command.as_deref())?;
-            if packages.iter().any(|package| package.declares(tree, problem.path.as_deref(), module)) {
-                bail!("the tests need `{module}`, which is not installed; install the project's dependencies");
-            }
-        }
+        run.ensure_installed()?;
         red.read(&run, &change)?;
     }
     red.failing.retain(|test| !judge.baseline().project.is_quarantined(&test.path, &test.name));

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use super::detect::text;
 use super::script::{self, Step};
 use super::{Kit, Launch, Report, Runner, Selection, Site};
+use crate::project::trace::resolve;
 use crate::sandbox::{Ending, Stage};
 use crate::store;
 use crate::syntax::Source;
@@ -26,6 +27,8 @@ const BUILD_DEPENDENCIES: &str = "go build $(go list -e -deps -test -f '{{if or 
 struct Go {
     command: String,
     program: PathBuf,
+    /// Go refuses to test a module that is inside a workspace and not part of it.
+    is_outside_workspace: bool,
 }
 
 pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
@@ -35,7 +38,15 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     let program = which::which("go").ok().with_context(|| {
         format!("the tests{} need Go, which is not on the PATH; install it from https://go.dev/dl", site.place())
     })?;
-    Ok(Some(Box::new(Go { command, program })))
+    Ok(Some(Box::new(Go { command, program, is_outside_workspace: is_outside_workspace(site) })))
+}
+
+fn is_outside_workspace(site: &Site) -> bool {
+    let workspace = site.folder.ancestors().find_map(|root| Some((root, text(site.tree, &root.join("go.work"))?)));
+    workspace.is_some_and(|(root, text)| {
+        let words = text.lines().flat_map(|line| line.split("//").take(1)).flat_map(str::split_whitespace);
+        site.has("go.mod") && !words.map(script::unquote).any(|used| resolve(root, &used) == site.folder)
+    })
 }
 
 fn runs_tests(step: &Step) -> bool {
@@ -64,6 +75,11 @@ fn module_cache() -> Option<PathBuf> {
         .or_else(|| Some(setting("GOPATH").or(Some(std::env::home_dir()?.join("go")))?.join("pkg/mod")))
 }
 
+fn is_in_inner_module(kit: &Kit, file: &Path) -> bool {
+    let mut between = file.ancestors().skip(1).take_while(|folder| *folder != kit.package);
+    between.any(|folder| text(kit.tree, &folder.join("go.mod")).is_some())
+}
+
 /// Puts the selected files' packages and tests in place of the step's own packages.
 fn narrow(step: &Step, kit: &Kit, files: &[PathBuf]) -> Option<Step> {
     let (patterns, mut words): (Vec<_>, Vec<_>) = step.words.iter().cloned().partition(|word| word.starts_with('.'));
@@ -76,11 +92,15 @@ fn narrow(step: &Step, kit: &Kit, files: &[PathBuf]) -> Option<Step> {
         matches!(kit.selection, Selection::Named(_))
             || !is_passed_over && (patterns.is_empty() || patterns.iter().any(takes))
     };
-    let folder_of = |file: &Path| Some(Path::new(".").join(file.parent()?.strip_prefix(kit.package).ok()?));
-    let files: Vec<_> =
-        files.iter().filter(|file| is_test_file(file) && folder_of(file).is_some_and(|it| is_taken(&it))).collect();
-    let folders: BTreeSet<_> = files.iter().filter_map(|file| folder_of(file)).collect();
-    let names: BTreeSet<_> = files.iter().flat_map(|file| test_names(kit.tree, file)).collect();
+    let mut folders = BTreeSet::new();
+    let mut names = BTreeSet::new();
+    for file in files.iter().filter(|file| is_test_file(file) && !is_in_inner_module(kit, file)) {
+        let folder = Path::new(".").join(file.parent()?.strip_prefix(kit.package).ok()?);
+        if is_taken(&folder) {
+            folders.insert(folder);
+            names.extend(test_names(kit.tree, file));
+        }
+    }
     let only = format!("-run=^({})$", Vec::from_iter(names).join("|"));
     let after_test = words.iter().position(|word| word == "test")? + 1;
     words.splice(
@@ -106,14 +126,20 @@ impl Runner for Go {
     }
 
     fn enter(&self, _: &Path, launch: &mut Launch) {
-        for (name, cache) in [("GOCACHE", build_cache()), ("GOMODCACHE", module_cache())] {
-            if let Some(cache) = cache.filter(|cache| cache.is_dir() || name == "GOCACHE") {
-                launch.set(name, &cache);
-                launch.command.caches.push(cache);
-            }
+        if let Some(cache) = build_cache() {
+            launch.set("GOCACHE", &cache);
+            launch.command.caches.push(cache);
+        }
+        // Builds are cached by their source's path, so this one must stay where it is.
+        if let Some(modules) = module_cache().filter(|modules| modules.is_dir()) {
+            launch.set("GOMODCACHE", &modules);
+            launch.command.readable.push(modules);
         }
         // The judge installs nothing.
         launch.set("GOPROXY", "off");
+        if self.is_outside_workspace {
+            launch.set("GOWORK", "off");
+        }
         launch.allow_toolchain(&self.program);
     }
 

@@ -91,8 +91,7 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
 }
 
 fn manager(site: &Site) -> &'static str {
-    let is_locked = |lock: &str| site.folder.ancestors().any(|folder| site.has_at(&folder.join(lock)));
-    MANAGERS.iter().find(|(lock, _)| is_locked(lock)).map_or("npm", |(_, name)| name)
+    MANAGERS.iter().find(|(lock, _)| site.has_here_or_above(lock)).map_or("npm", |(_, name)| name)
 }
 
 /// The runner that a step starts, and the word at which it does.

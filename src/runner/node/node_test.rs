@@ -54,7 +54,7 @@ pub fn options(kit: &Kit) -> String {
 fn narrow(step: Step, kit: &Kit) -> Option<Step> {
     let (start, arguments) = step.words.split_at(position_in(&step)? + 1);
     let (mut words, mut patterns) = (start.to_vec(), Vec::new());
-    for (at, word) in arguments.iter().enumerate().take_while(|(_, word)| !word.starts_with(['|', '>'])) {
+    for (at, word) in arguments.iter().enumerate().take_while(|(_, word)| !script::is_plumbing(word)) {
         if !word.starts_with('-') && (at == 0 || !FLAGS_WITH_VALUE.contains(&arguments[at - 1].as_str())) {
             patterns.push(script::unquote(word));
         } else if !word.contains("-test-coverage") {

@@ -9,8 +9,10 @@ const TEST_SCRIPTS: &[&str] = &["test", "test:unit", "test-unit", "test:ci", "un
 /// Scripts that call each other further than this are left to the package manager.
 const DEEPEST_CALL: usize = 6;
 
+/// A script that only lints, or only says that there are no tests, is passed over.
 pub fn test_script(manifest: &Value) -> Option<&'static str> {
-    let is_real = |name: &&str| text(manifest, name).is_some_and(|text| !text.contains("no test specified"));
+    let does_more = |step: &Step| !step.only_checks() && step.words[0] != "exit";
+    let is_real = |name: &&str| text(manifest, name).is_some_and(|text| expand(manifest, text).iter().any(does_more));
     TEST_SCRIPTS.iter().copied().find(is_real)
 }
 

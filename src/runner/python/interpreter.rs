@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
+use base64::prelude::{BASE64_URL_SAFE, Engine};
+use sha2::{Digest, Sha256};
 
 use crate::runner::{Launch, Site};
 
@@ -16,21 +18,38 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// The project's own virtual environment, else the active one, else Poetry's, else the Python on the path.
+    /// The project's own virtual environment, else the active one, else one that a tool keeps, else the Python on the path.
     pub fn find(site: &Site) -> Result<Self> {
         let own = site.installed().flat_map(|folder| [".venv", "venv", "env"].map(|name| folder.join(name)));
         let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
-        let mut found: Vec<Self> = own.chain(active).filter_map(Self::in_environment).collect();
-        if !found.is_empty() {
-            return Ok(found.swap_remove(found.iter().position(|python| python.has("pytest")).unwrap_or(0)));
+        Self::best_of(own.chain(active))
+            .or_else(|| Self::of_poetry(site))
+            .or_else(|| Self::best_of(site.installed().flat_map(|folder| kept_elsewhere(&folder))))
+            .or_else(|| Self::of_tox_or_nox(site))
+            .or_else(|| Self::on_path(site))
+            .context(
+                "the tests are in Python, which is not on the PATH; install it or activate the project's environment",
+            )
+    }
+
+    /// The first environment that has pytest, or else the first.
+    fn best_of(folders: impl Iterator<Item = PathBuf>) -> Option<Self> {
+        folders.filter_map(Self::in_environment).min_by_key(|python| !python.has("pytest"))
+    }
+
+    /// These also make environments for linters and docs, so only one with a test runner will do.
+    fn of_tox_or_nox(site: &Site) -> Option<Self> {
+        if std::env::var_os("CONDA_DEFAULT_ENV").is_some_and(|active| active != "base") {
+            return None;
         }
-        let on_path = || ["python3", "python"].into_iter().find_map(|name| which::which(name).ok());
-        let of_program = |program: PathBuf| {
-            Self::in_environment(program.ancestors().nth(2)?.to_owned()).or_else(|| Self::asking(&program, site.home))
-        };
-        Self::of_poetry(site).or_else(|| of_program(on_path()?)).context(
-            "the tests are in Python, which is not on the PATH; install it or activate the project's environment",
-        )
+        let folders =
+            site.installed().flat_map(|folder| [".tox/[pt]*", ".nox/test*"].map(|glob| matches(&folder, glob)));
+        folders.flatten().filter_map(Self::in_environment).find(|python| python.has("pytest") || python.has("django"))
+    }
+
+    fn on_path(site: &Site) -> Option<Self> {
+        let program = ["python3", "python"].into_iter().find_map(|name| which::which(name).ok())?;
+        Self::in_environment(program.ancestors().nth(2)?.to_owned()).or_else(|| Self::asking(&program, site.home))
     }
 
     /// Nothing is started here, since the environment's files may be the attempt's.
@@ -79,6 +98,24 @@ impl Interpreter {
             launch.set("UV_PROJECT_ENVIRONMENT", environment);
         }
     }
+}
+
+/// The environments of Hatch and Pipenv, which name them by a digest of the project's place.
+fn kept_elsewhere(project: &Path) -> Vec<PathBuf> {
+    let digest = |path: &str| BASE64_URL_SAFE.encode(&Sha256::digest(path)[..6]);
+    let place = project.components().as_path().to_string_lossy();
+    let place_to_hatch = if cfg!(target_os = "macos") { place.to_lowercase() } else { place.to_string() };
+    let store = |variable, usual: Option<PathBuf>| std::env::var_os(variable).map(PathBuf::from).or(usual);
+    let hatch = store("HATCH_DATA_DIR", dirs::data_dir().map(|data| data.join("hatch")));
+    let pipenv = store("WORKON_HOME", std::env::home_dir().map(|home| home.join(".local/share/virtualenvs")));
+    let of_hatch = hatch.map(|store| matches(&store, &format!("env/virtual/*/{}/*", digest(&place_to_hatch))));
+    let of_pipenv = pipenv.map(|store| matches(&store, &format!("*-{}", digest(&format!("{place}/Pipfile")))));
+    of_hatch.into_iter().chain(of_pipenv).flatten().collect()
+}
+
+fn matches(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    let pattern = format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy()));
+    glob::glob(&pattern).into_iter().flatten().flatten().collect()
 }
 
 /// This runs outside the sandbox, so it gets only the variables that locate toolchains.

@@ -3,6 +3,7 @@
 mod interpreter;
 mod manifests;
 mod pytest;
+mod tasks;
 mod unittest;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,8 @@ use super::{Kit, Launch, Runner, Site};
 use crate::tree::Tree;
 use interpreter::Interpreter;
 pub use manifests::is_manifest;
+use pytest::PYTEST;
+use unittest::UNITTEST;
 
 /// One of Python's runners.
 #[derive(Debug)]
@@ -22,12 +25,25 @@ struct Framework {
     sorts_by_name: bool,
     /// The reporter's module, and its source.
     reporter: (&'static str, &'static str),
-    is_started_by: fn(&Step) -> bool,
-    /// The test command, if the folder uses this runner.
-    detect: fn(&Site, &Interpreter) -> Option<String>,
+    /// Where a step's words start it.
+    position_in: fn(&Step) -> Option<usize>,
 }
 
-const FRAMEWORKS: &[&Framework] = &[&pytest::PYTEST, &unittest::UNITTEST];
+impl Framework {
+    fn is_started_by(&self, step: &Step) -> bool {
+        (self.position_in)(step).is_some()
+    }
+}
+
+type Clue = fn(&Site, &Interpreter) -> Option<String>;
+
+/// The ways to tell a folder's test command, the surest first.
+const CLUES: &[(&Framework, Clue)] = &[
+    (&PYTEST, pytest::required),
+    (&UNITTEST, unittest::required),
+    (&PYTEST, pytest::mentioned),
+    (&UNITTEST, unittest::discovered),
+];
 
 #[derive(Debug)]
 struct Python {
@@ -39,26 +55,28 @@ struct Python {
 }
 
 pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
-    let named = FRAMEWORKS.iter().find_map(|&framework| {
-        site.command.filter(|command| script::steps(command).iter().any(framework.is_started_by)).zip(Some(framework))
-    });
-    let may_have_tests = || site.tests().next().is_some() || pytest::runs_doctests(site);
-    if named.is_none() && (site.command.is_some() || !may_have_tests()) {
+    let named = site.command.and_then(|command| Some((framework_of(command)?, command.to_owned())));
+    if named.is_none() && (site.command.is_some() || !is_package(site)) {
         return Ok(None);
     }
     let interpreter = Interpreter::find(site)?;
-    let detected =
-        || FRAMEWORKS.iter().find_map(|&framework| (framework.detect)(site, &interpreter).zip(Some(framework)));
-    let Some((command, framework)) =
-        named.map(|(command, framework)| (command.to_owned(), framework)).or_else(detected)
-    else {
-        return Ok(None);
-    };
-    if framework.name == pytest::PYTEST.name {
+    let detected = || CLUES.iter().find_map(|&(framework, clue)| Some((framework, clue(site, &interpreter)?)));
+    let Some((framework, command)) = named.or_else(detected) else { return Ok(None) };
+    if framework.name == PYTEST.name {
         pytest::require_installed(site, &interpreter)?;
     }
     let sources = is_src_layout(site).then(|| site.folder.join("src")).into_iter().collect();
     Ok(Some(Box::new(Python { framework, interpreter, command, sources })))
+}
+
+fn framework_of(command: &str) -> Option<&'static Framework> {
+    let steps = script::steps(command);
+    [&PYTEST, &UNITTEST].into_iter().find(|framework| steps.iter().any(|step| framework.is_started_by(step)))
+}
+
+/// Whether the folder has tests that are not run from a folder around it.
+fn is_package(site: &Site) -> bool {
+    (site.tests().next().is_some() || pytest::runs_doctests(site)) && !pytest::is_run_from_above(site)
 }
 
 /// Whether `src` holds the project's packages, and they can be imported with nothing built.
@@ -70,6 +88,7 @@ fn is_src_layout(site: &Site) -> bool {
     };
     site.sources.iter().any(|path| path.starts_with(&src))
         && !site.has("src/__init__.py")
+        && !site.test_texts().any(|(_, text)| text.contains("from src.") || text.contains("from src import"))
         && !site.tree.paths().unwrap_or_default().iter().any(is_compiled)
 }
 
@@ -109,7 +128,7 @@ impl Runner for Python {
             launch.script = format!("{} {arguments}", script::quote(&self.interpreter.program));
         }
         launch.set("RUN_LOG", reporter);
-        if self.framework.name == pytest::PYTEST.name {
+        if self.framework.name == PYTEST.name {
             launch.prepend("PYTEST_PLUGINS", reporter, ",");
         }
         launch.prepend("PYTHONPATH", kit.folder(), ":");
@@ -118,6 +137,7 @@ impl Runner for Python {
     }
 
     fn script(&self, kit: &Kit) -> String {
-        script::for_selection(&self.command, kit.selection, self.framework.is_started_by, |step, _| Some(step.clone()))
+        let runs_tests = |step: &Step| self.framework.is_started_by(step);
+        script::for_selection(&self.command, kit.selection, runs_tests, |step, _| Some(step.clone()))
     }
 }

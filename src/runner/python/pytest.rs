@@ -1,29 +1,50 @@
 //! pytest.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
-use super::{Framework, Interpreter, manifests};
-use crate::project::document::{self, Value};
-use crate::runner::Site;
-use crate::runner::script::{self, Step};
-
-const PROGRAMS: &[&str] = &["pytest", "py.test"];
+use super::{Framework, Interpreter, manifests, tasks};
+use crate::project::trace::resolve;
+use crate::project::{PYTEST_SETTINGS, document};
+use crate::runner::detect::is_member;
+use crate::runner::{Site, script};
 
 pub const PYTEST: Framework = Framework {
     name: "pytest",
     sorts_by_name: false,
     reporter: ("run_log_pytest", include_str!("hooks/run_log_pytest.py")),
-    is_started_by: |step| step.position(PROGRAMS).is_some(),
-    detect,
+    position_in: |step| step.position(&["pytest", "py.test"]),
 };
 
-fn detect(site: &Site, interpreter: &Interpreter) -> Option<String> {
-    let is_asked_for = site.has("pytest.ini")
-        || site.sources.iter().any(|path| path.ends_with("conftest.py"))
-        || manifests::mention(site.tree, site.folder, "pytest");
-    let is_needed = || site.test_texts().any(|(_, text)| needs_pytest(&text));
-    let words = ["python", "-m", "pytest"].map(str::to_owned).into_iter().chain(tox_arguments(site, interpreter));
-    (is_asked_for || is_needed()).then(|| Step { words: words.collect() }.to_string())
+/// The file that marks each package manager, and how it installs.
+const INSTALLERS: &[(&str, &str)] = &[
+    ("uv.lock", "uv sync"),
+    ("poetry.lock", "poetry install"),
+    ("pdm.lock", "pdm install"),
+    ("Pipfile", "pipenv install --dev"),
+];
+
+/// The command where a task starts pytest, or the tests cannot do without it.
+pub fn required(site: &Site, interpreter: &Interpreter) -> Option<String> {
+    let is_needed = || {
+        site.has("pytest.ini")
+            || site.sources.iter().any(|path| path.ends_with("conftest.py"))
+            || manifests::mention(site.tree, site.folder, "pytest-django")
+            || site.test_texts().any(|(_, text)| needs_pytest(&text))
+    };
+    tasks::command(site, interpreter, &PYTEST).or_else(|| is_needed().then(|| plain_command(site)))
+}
+
+/// The command where the manifests speak of pytest.
+pub fn mentioned(site: &Site, _: &Interpreter) -> Option<String> {
+    manifests::mention(site.tree, site.folder, "pytest").then(|| plain_command(site))
+}
+
+fn plain_command(site: &Site) -> String {
+    let nested = site.nested.iter().filter_map(|folder| folder.strip_prefix(site.folder).ok());
+    nested
+        .fold("python -m pytest".to_owned(), |command, folder| format!("{command} --ignore={}", script::quote(folder)))
 }
 
 /// Whether a file holds tests that unittest would not run.
@@ -32,7 +53,7 @@ fn needs_pytest(text: &str) -> bool {
         ["def test", "async def test", "import pytest", "from pytest"].iter().any(|start| line.starts_with(start))
             || line.starts_with("class Test") && (!line.contains('(') || line.contains("(object)"))
     };
-    let is_unittest = text.contains("unittest") && !text.contains("pytest") && text.contains("TestCase");
+    let is_unittest = text.contains("TestCase") && !text.contains("pytest");
     !is_unittest && text.lines().any(is_plain_test)
 }
 
@@ -40,55 +61,27 @@ pub fn runs_doctests(site: &Site) -> bool {
     !site.sources.is_empty() && manifests::mention(site.tree, site.folder, "--doctest-modules")
 }
 
+/// Whether the `testpaths` of a folder around this one take in all its tests.
+pub fn is_run_from_above(site: &Site) -> bool {
+    site.folder.ancestors().skip(1).any(|root| {
+        let settings = PYTEST_SETTINGS.iter().find_map(|(file, section)| {
+            document::read(site.tree, &root.join(file)).pointer(section)?.get("testpaths").cloned()
+        });
+        let places = settings.iter().flat_map(document::words).map(|place| resolve(root, place));
+        let places: Vec<_> = places.map(|place| place.to_string_lossy().into_owned()).collect();
+        let is_searched = |test: &Path| test.ancestors().any(|at| is_member(places.iter().map(String::as_str), at));
+        !places.is_empty() && site.tests().all(is_searched)
+    })
+}
+
 pub fn require_installed(site: &Site, interpreter: &Interpreter) -> Result<()> {
-    let installers = [("uv.lock", "uv sync"), ("poetry.lock", "poetry install"), ("Pipfile", "pipenv install --dev")];
-    let install = installers.iter().find(|(file, _)| site.has(file)).map_or("python -m pip install pytest", |it| it.1);
+    let installer = INSTALLERS.iter().find(|(file, _)| site.has_here_or_above(file));
     ensure!(
         interpreter.has("pytest"),
-        "the tests{} need pytest, which is not installed for {}; run `{install}`, or activate the project's environment",
+        "the tests{} need pytest, which is not installed for {}; run `{}`, or activate the project's environment",
         site.place(),
-        interpreter.program.display()
+        interpreter.program.display(),
+        installer.map_or("python -m pip install pytest", |(_, command)| command)
     );
     Ok(())
-}
-
-/// What tox always gives pytest, less what only tox can fill in and what needs a plugin that is not there.
-fn tox_arguments(site: &Site, interpreter: &Interpreter) -> Vec<String> {
-    let Some(step) =
-        tox_commands(site).into_iter().find(|step| !step.words[0].ends_with(':') && step.position(PROGRAMS).is_some())
-    else {
-        return Vec::new();
-    };
-    let mut arguments = &step.words[step.position(PROGRAMS).map_or(0, |at| at + 1)..];
-    let mut kept = Vec::new();
-    while let [first, rest @ ..] = arguments {
-        let has_value =
-            first.starts_with('-') && !first.contains('=') && rest.first().is_some_and(|next| !next.starts_with('-'));
-        let (option, rest) = arguments.split_at(1 + usize::from(has_value));
-        let lacks = |flag: &str, plugin: &str| first.starts_with(flag) && !interpreter.has(plugin);
-        if !(option.concat().contains('{') || lacks("--cov", "pytest_cov") || lacks("-n", "xdist")) {
-            kept.extend_from_slice(option);
-        }
-        arguments = rest;
-    }
-    kept
-}
-
-fn tox_commands(site: &Site) -> Vec<Step> {
-    let lists = [
-        site.document("tox.toml")["env_run_base"]["commands"].clone(),
-        site.document("pyproject.toml")["tool"]["tox"]["env_run_base"]["commands"].clone(),
-    ];
-    let from_list = |command: &Value| {
-        let words = command.as_array().into_iter().flatten().filter_map(Value::as_str);
-        Step { words: words.map(script::quote).collect() }
-    };
-    let ini = site.document("tox.ini");
-    let text = document::strings(&ini["testenv"]["commands"]).concat().replace("\\\n", " ").replace("{toxinidir}", ".");
-    // `{posargs:tests}` stands for `tests` when nothing is given.
-    let mut parts = text.split("{posargs");
-    let filled = parts.next().unwrap_or_default().to_owned()
-        + &parts.map(|part| part.trim_start_matches(':').replacen('}', "", 1)).collect::<String>();
-    let listed = lists.iter().filter_map(Value::as_array).flatten().map(from_list);
-    script::steps(&filled).into_iter().chain(listed).filter(|step| !step.words.is_empty()).collect()
 }

@@ -1,7 +1,7 @@
 //! Which packages a repository has, and what is said when a runner is missing.
 
 use super::check;
-use crate::support::{Project, succeed};
+use crate::support::{BINARY, Project, Ran, succeed};
 
 const UNIT_TEST: &str = "import unittest\n\nclass Api(unittest.TestCase):\n    def test_up(self):\n        pass\n";
 const NODE_TEST: &str = "require('node:test')('shows', () => {});\n";
@@ -50,8 +50,34 @@ fn a_missing_runner_names_the_install_step() {
     let project =
         Project::new(&[(".gitignore", ".venv\n"), ("uv.lock", ""), ("test_a.py", "def test_a():\n    pass\n")]);
     succeed(project.command("python").args(["-m", "venv", "--without-pip", ".venv"]));
-    let output = project.command(crate::support::BINARY).env_remove("VIRTUAL_ENV").arg("check").output().unwrap();
-    crate::support::Ran::from(output).exits(2).says("need pytest").says("uv sync");
+    let output = project.command(BINARY).env_remove("VIRTUAL_ENV").arg("check").output().unwrap();
+    Ran::from(output).exits(2).says("need pytest").says("uv sync");
+}
+
+#[test]
+fn an_environment_that_a_tool_keeps_elsewhere_is_found() {
+    let project = Project::new(&[("test_a.py", "def test_a():\n    pass\n")]);
+    let name = "import base64, hashlib, os
+print(base64.urlsafe_b64encode(hashlib.sha256(os.getcwdb()).digest()).decode()[:8], end='')";
+    let name = succeed(project.command("python").args(["-c", name]));
+    let environment = project.beside(&format!("home/.local/share/hatch/env/virtual/shop/{name}/shop"));
+    succeed(project.command("python").args(["-m", "venv", "--without-pip"]).arg(&environment));
+    let output = project.command(BINARY).env_remove("VIRTUAL_ENV").arg("check").output().unwrap();
+    Ran::from(output).exits(2).says(&format!("not installed for {}", environment.display()));
+}
+
+#[test]
+fn tests_that_no_built_in_runner_takes_give_no_verdict() {
+    let wrapped = r#"{ "scripts": { "test": "sh run.sh" } }"#;
+    let project =
+        two_languages(&[("cli/package.json", wrapped), ("cli/a.test.js", "require('tape')('a', () => {});\n")]);
+    project.commit("add the app");
+    project.write("cli/a.js", "exports.ready = true;\n");
+    project.invigilate(&["check"]).exits(2).says("such as cli/a.test.js").says("`junit`");
+
+    let project = Project::new(&[("package.json", wrapped), ("run.sh", "test -f a.js\n"), ("a.test.js", NODE_TEST)]);
+    project.write("a.js", "exports.ready = true;\n");
+    project.invigilate(&["check"]).exits(2).says("ran no test under a built-in runner");
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn project() -> Project {
 #[test]
 fn reports_subtests_as_rows_and_runs_named_files() {
     let project = project();
+    project.write("go.work", "go 1.21\n\nuse ./other\n").write("other/go.mod", "module other\n").commit("leave it out");
     let expected = [
         "passed calc/calc_test.go TestRows [n=2]",
         "failed calc/calc_test.go TestRows [n=3]",

@@ -174,6 +174,18 @@ fn a_script_may_run_node_tests_as_plain_programs() {
 }
 
 #[test]
+fn a_program_of_the_projects_may_start_the_runner() {
+    let starts_jest = "require('jest').run(['--watch']);\n";
+    let starts_mocha = "new (require('mocha'))().addFile('test/calc.test.js').run((failed) => process.exit(failed));\n";
+    let starts_node_test = "require('node:test').run({ files: ['test/calc.test.js'] }).resume();\n";
+    for (runner, program) in [(jest(), starts_jest), (mocha(), starts_mocha), (node_test(), starts_node_test)] {
+        let files = [("start.js", program), ("test/calc.test.js", &runner.file(ONE_TEST))];
+        let project = runner.project(&json!({ "test": "node start.js" }), &files);
+        check(&project).is("not-done").ran("visible", &["failed test/calc.test.js doubles"]);
+    }
+}
+
+#[test]
 fn a_missing_snapshot_is_not_written() {
     let test = "import { expect, it } from 'vitest';\nit('looks right', () => { expect(1).toMatchSnapshot(); });\n";
     let project = vitest().project(&json!({ "test": "vitest run -u" }), &[("test/look.test.js", test)]);

@@ -83,6 +83,15 @@ def test_nested(tmp_path):
 }
 
 #[test]
+fn a_conftest_that_does_not_load_is_the_works_fault_unless_it_lacks_a_dependency() {
+    let project = Project::new(&[("conftest.py", "import calc\n"), ("test_calc.py", PLAIN_TEST)]);
+    project.write("calc.py", "import not_installed\n");
+    check(&project).is("not-done").finds("load-failed", "conftest.py:1", "not_installed");
+    project.write("requirements.txt", "not-installed\n");
+    project.invigilate(&["check"]).exits(2).says("`not_installed`, which is not installed");
+}
+
+#[test]
 fn a_hang_still_tells_which_tests_finished() {
     let tests = format!("{UNIT_TEST}\n    def test_zero(self):\n        self.assertEqual(double(0), 0)\n");
     let project = Project::new(&[("calc.py", RIGHT), ("test_calc.py", &tests)]);

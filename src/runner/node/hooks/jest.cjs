@@ -4,9 +4,12 @@
 const log = require('./run-log.cjs');
 
 /** @param {'test' | 'draft'} event @param {string} path @param {any} result */
-function sendResult(event, path, { ancestorTitles, title, status, failureMessages }) {
-  const outcome = status === 'passed' ? 'Passed' : status === 'failed' ? 'Failed' : 'Skipped';
-  log.sendTest(event, path, [...ancestorTitles, title], outcome, failureMessages?.join('\n').replace(/^Error: /, ''));
+function sendResult(event, path, { ancestorTitles, title, status, failureMessages, invocations }) {
+  log.sendTest(event, path, [...ancestorTitles, title], {
+    status: status === 'passed' ? 'Passed' : status === 'failed' ? 'Failed' : 'Skipped',
+    message: failureMessages?.join('\n').replace(/^Error: /, ''),
+    retried: invocations > 1,
+  });
 }
 
 /** @param {any} exported */
@@ -25,18 +28,32 @@ function narrowSearch(exported) {
   };
 }
 
+/** @param {string[]} given */
+function ownArguments(given) {
+  const always = ['--ci', '--watchAll=false', '--reporters=default', `--reporters=${__filename}`];
+  const reported = log.editArguments(given, /^(-u|--update-?snapshot|--watch(All)?|--ci)(=|$)/i, always);
+  const ungated = ['--coverage=false', '--bail=0', '--passWithNoTests'];
+  return log.files ? log.editArguments(reported, /^(-b|--bail|--(collect-?)?coverage)(=|$)/i, ungated) : reported;
+}
+
+let isAdapted = false;
+
+/** Jest's own program and the tools that wrap it all call this `run`. @param {any} exported */
+function adaptEntry(exported) {
+  if (isAdapted || !exported.run) return undefined;
+  isAdapted = true;
+  /** @param {string[] | undefined} given @param {unknown[]} rest */
+  const run = (given, ...rest) => {
+    log.withdraw();
+    return exported.run(ownArguments(given ?? process.argv.slice(2)), ...rest);
+  };
+  return { ...exported, __esModule: true, run };
+}
+
 module.exports = class Reporter {
   static attach() {
-    log.withdraw();
-    const always = ['--ci', '--watchAll=false', '--reporters=default', `--reporters=${__filename}`];
-    log.editArguments(/^(-u|--update-?snapshot|--watch(All)?|--ci)(=|$)/i, always);
-    if (!log.files) return;
-    log.editArguments(/^(-b|--bail|--(collect-?)?coverage)(=|$)/i, [
-      '--coverage=false',
-      '--bail=0',
-      '--passWithNoTests',
-    ]);
-    log.whenLoaded(/\/(search_?source|@jest\/core\/build\/index)\.js$/i, narrowSearch);
+    log.whenLoaded(/\/jest-cli\/build\/(cli\/)?index\.js$/, adaptEntry);
+    if (log.files) log.whenLoaded(/\/(search_?source|@jest\/core\/build\/index)\.js$/i, narrowSearch);
   }
 
   /** @param {{ path: string }} file @param {any} result */

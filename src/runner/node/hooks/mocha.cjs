@@ -5,6 +5,7 @@ const { readFileSync } = require('node:fs');
 const { resolve } = require('node:path');
 const log = require('./run-log.cjs');
 
+const PROGRAM = /\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/;
 const DECLARES_TESTS = /(?<![.\w])(describe|context|suite|it|specify|test)(\.\w+)?\s*\(/;
 let hasBegun = false;
 
@@ -25,10 +26,13 @@ function begin(mocha) {
 
 /** @param {any} runner */
 function listen(runner) {
-  runner.on('pass', (/** @type {any} */ test) => log.sendTest('test', test.file, test.titlePath(), 'Passed'));
-  runner.on('pending', (/** @type {any} */ test) => log.sendTest('test', test.file, test.titlePath(), 'Skipped'));
+  /** @param {any} test @param {'Passed' | 'Failed' | 'Skipped'} status @param {string} [message] */
+  const send = (test, status, message) =>
+    log.sendTest('test', test.file, test.titlePath(), { status, message, retried: test.currentRetry?.() > 0 });
+  runner.on('pass', (/** @type {any} */ test) => send(test, 'Passed'));
+  runner.on('pending', (/** @type {any} */ test) => send(test, 'Skipped'));
   runner.on('fail', (/** @type {any} */ test, /** @type {unknown} */ error) => {
-    if (test.type === 'test') log.sendTest('test', test.file, test.titlePath(), 'Failed', log.describe(error));
+    if (test.type === 'test') send(test, 'Failed', log.describe(error));
     else log.send('problem', { path: test.file, message: `${test.title}: ${log.describe(error)}` });
   });
   runner.once('end', () => log.send('end'));
@@ -64,7 +68,8 @@ function adapt({ prototype }) {
   };
 }
 
-exports.attach = () => {
-  log.editArguments(/^(-w|--watch)$/, []);
+/** @param {string} program */
+exports.attach = (program) => {
+  if (PROGRAM.test(program)) process.argv = log.editArguments(process.argv, /^(-w|--watch)$/, []);
   log.whenLoaded(/\/mocha\/lib\/mocha\.c?js$/, adapt);
 };

@@ -1,30 +1,59 @@
 // A reporter for node:test.
 'use strict';
 
+const { syncBuiltinESMExports } = require('node:module');
 const { resolve } = require('node:path');
 const { fileURLToPath } = require('node:url');
 const log = require('./run-log.cjs');
 
-/** @param {AsyncIterable<{ type: string, data: any }>} events */
-module.exports = async function* report(events) {
+const PRINTING = ['test:stdout', 'test:stderr', 'test:diagnostic'];
+const RESULTS = ['test:pass', 'test:fail'];
+
+/** Starts a run, and gives what takes its events. @returns {(type: string, data: any) => void} */
+function begin() {
   log.send('start');
   /** @type {string[]} */
   const open = [];
   /** @type {Map<string, string>} */
   const printed = new Map();
-  for await (const { type, data } of events) {
+  return (type, data) => {
     const path = data.file?.startsWith('file:') ? fileURLToPath(data.file) : resolve(data.file ?? data.name ?? '');
     if (type === 'test:start') {
       open.splice(data.nesting, Infinity, data.name);
-    } else if (type === 'test:stderr' || type === 'test:stdout' || type === 'test:diagnostic') {
-      if (type !== 'test:stdout') printed.set(path, `${printed.get(path) ?? ''}${data.message}`.slice(-8192));
-      yield data.message.endsWith('\n') ? data.message : `${data.message}\n`;
-    } else if (type === 'test:pass' || type === 'test:fail') {
+    } else if (type === 'test:stderr' || type === 'test:diagnostic') {
+      printed.set(path, `${printed.get(path) ?? ''}${data.message}`.slice(-8192));
+    } else if (RESULTS.includes(type)) {
       sendResult(path, [...open.slice(0, data.nesting), data.name], data, printed.get(path));
     }
+  };
+}
+
+/** @param {AsyncIterable<{ type: string, data: any }>} events */
+async function* report(events) {
+  const take = begin();
+  for await (const { type, data } of events) {
+    take(type, data);
+    if (PRINTING.includes(type)) yield data.message.endsWith('\n') ? data.message : `${data.message}\n`;
   }
   log.send('end');
+}
+
+/** A program that calls `run` itself takes no reporter from the options. */
+report.attach = () => {
+  if (!process.env.NODE_OPTIONS?.includes(__filename)) return;
+  /** @type {any} */
+  const library = require('node:test');
+  const { run } = library;
+  /** @param {unknown} options */
+  library.run = (options) => {
+    const [stream, take] = [run(options), begin()];
+    for (const type of ['test:start', ...PRINTING, ...RESULTS]) stream.on(type, take.bind(null, type));
+    return stream.once('end', () => log.send('end'));
+  };
+  syncBuiltinESMExports();
 };
+
+module.exports = report;
 
 /** @param {string} path @param {string[]} titles @param {any} result @param {string | undefined} printed */
 function sendResult(path, titles, { details, skip, todo }, printed) {
@@ -36,8 +65,8 @@ function sendResult(path, titles, { details, skip, todo }, printed) {
   } else if (details.type === 'suite') {
     if (error && error.failureType !== 'subtestsFailed') log.send('problem', { path, message });
   } else if (skip !== undefined || todo !== undefined) {
-    log.sendTest('test', path, titles, 'Skipped');
+    log.sendTest('test', path, titles, { status: 'Skipped' });
   } else {
-    log.sendTest('test', path, titles, error ? 'Failed' : 'Passed', message);
+    log.sendTest('test', path, titles, { status: error ? 'Failed' : 'Passed', message });
   }
 }

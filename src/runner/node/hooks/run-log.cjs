@@ -31,11 +31,11 @@ function send(event, fields) {
  * @param {'test' | 'draft'} event
  * @param {string} path
  * @param {string[]} titles The groups' titles, then the test's.
- * @param {'Passed' | 'Failed' | 'Skipped'} status
+ * @param {{ status: 'Passed' | 'Failed' | 'Skipped', message?: string, retried?: boolean }} outcome
  */
-function sendTest(event, path, titles, status, message = '') {
+function sendTest(event, path, titles, { status, message = '', retried }) {
   const names = titles.map(String);
-  send(event, { path, name: names.pop(), groups: names, doctest: false, status, message });
+  send(event, { path, name: names.pop(), groups: names, doctest: false, status, message, retried });
 }
 
 /** An error's message, then its stack. @param {any} error @returns {string} */
@@ -57,22 +57,21 @@ function withdraw() {
 }
 
 /**
- * Gives the runner more arguments, after taking out the flags that match `unwanted`.
- * @param {RegExp} unwanted @param {string[]} added
+ * A runner's arguments with more added, and without the flags that match `unwanted`.
+ * @param {string[]} given @param {RegExp} unwanted @param {string[]} added
  */
-function editArguments(unwanted, added) {
-  const given = process.argv.splice(2);
+function editArguments(given, unwanted, added) {
   /** @param {string} word @param {number} at */
   const isDropped = (word, at) =>
     unwanted.test(word) || (/^(\d+|true|false)$/.test(word) && unwanted.test(given[at - 1] ?? ''));
   const kept = given.filter((word, at) => !isDropped(word, at));
   kept.splice(kept.includes('--') ? kept.indexOf('--') : kept.length, 0, ...added);
-  process.argv.push(...kept);
+  return kept;
 }
 
 /**
- * Calls `adapt` with the exports of each module whose path matches.
- * @param {RegExp} path @param {(exports: any) => void} adapt
+ * Calls `adapt` with the exports of each module whose path matches. What it returns, if anything, replaces them.
+ * @param {RegExp} path @param {(exports: any) => unknown} adapt
  */
 function whenLoaded(path, adapt) {
   const prototype = /** @type {any} */ (Module.prototype);
@@ -80,7 +79,7 @@ function whenLoaded(path, adapt) {
   /** @param {string} filename @param {unknown[]} rest */
   prototype.load = function (filename, ...rest) {
     const loaded = load.call(this, filename, ...rest);
-    if (path.test(filename)) adapt(this.exports);
+    if (path.test(filename)) this.exports = adapt(this.exports) ?? this.exports;
     return loaded;
   };
 }

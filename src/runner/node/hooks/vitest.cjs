@@ -16,11 +16,14 @@ function titles(task) {
 
 /** @param {'test' | 'draft'} event @param {any} test */
 function sendResult(event, test) {
-  const { state, errors = [] } = test.result ?? {};
-  const path = test.file.filepath;
-  if (state === 'fail') log.sendTest(event, path, titles(test), 'Failed', errors.map(describe).join('\n'));
-  else if (state === 'pass') log.sendTest(event, path, titles(test), test.fails ? 'Skipped' : 'Passed');
-  else if (event === 'test') log.sendTest(event, path, titles(test), 'Skipped');
+  const { state, errors = [], retryCount } = test.result ?? {};
+  const hasRun = state === 'fail' || state === 'pass';
+  if (!hasRun && event === 'draft') return;
+  log.sendTest(event, test.file.filepath, titles(test), {
+    status: state === 'fail' ? 'Failed' : hasRun && !test.fails ? 'Passed' : 'Skipped',
+    message: state === 'fail' ? errors.map(describe).join('\n') : '',
+    retried: retryCount > 0,
+  });
 }
 
 /** @param {any} suite @param {string} path */
@@ -55,13 +58,16 @@ function narrowSearch(projects, files) {
 }
 
 module.exports = class Reporter {
-  static attach() {
+  /** @param {string} program */
+  static attach(program) {
+    if (!program.endsWith('/vitest/vitest.mjs')) return;
     log.withdraw();
     const shown = process.argv.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
-    log.editArguments(/^(-u|--update|-w|--watch|--run)(=|$)/, ['--run', ...shown, `--reporter=${__filename}`]);
+    const always = ['--run', ...shown, `--reporter=${__filename}`];
+    process.argv = log.editArguments(process.argv, /^(-u|--update|-w|--watch|--run)(=|$)/, always);
     if (!log.files) return;
     const gates = /^--(bail|coverage(\.enabled)?|passWithNoTests)(=|$)|^--coverage\..*=/;
-    log.editArguments(gates, ['--coverage.enabled=false', '--bail=0', '--passWithNoTests']);
+    process.argv = log.editArguments(process.argv, gates, ['--coverage.enabled=false', '--bail=0', '--passWithNoTests']);
   }
 
   /** @type {any} */

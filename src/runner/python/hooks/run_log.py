@@ -47,6 +47,7 @@ class Result:
         self.status = "Skipped"
         self.message = ""
         self.line: int | None = None
+        self.retried = False
 
     def succeed(self) -> None:
         if self.status != "Failed":

@@ -13,7 +13,9 @@ import _pytest.python
 import _pytest.runner
 import pytest
 import run_log
+from _pytest._code.code import TracebackEntry
 from _pytest.assertion import rewrite
+from _pytest.config import ConftestImportFailure
 from _pytest.reports import BaseReport, TestReport
 
 MACHINERY = run_log.Machinery(
@@ -32,10 +34,14 @@ rewrite._read_pyc = read_unless_own  # type: ignore[assignment]
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
     if SELECTED:
         early_config.known_args_namespace.cov_source = []
-    yield
+    outcome = yield
+    failure = outcome.excinfo and outcome.excinfo[1]
+    if isinstance(failure, ConftestImportFailure):
+        cause = failure.__cause__
+        run_log.send("problem", path=str(failure.path), message=f"{type(cause).__name__}: {cause}")
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -61,15 +67,22 @@ def pytest_collection() -> None:
     run_log.withdraw()
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    wanted = collection_path in SELECTED or collection_path in ON_THE_WAY or collection_path.name == "__init__.py"
+def ignores(path: Path) -> bool | None:
+    wanted = path in SELECTED or path in ON_THE_WAY or path.name == "__init__.py"
     return None if wanted or not SELECTED else True
+
+
+# pytest 7 renamed the argument.
+pytest_ignore_collect = pytest.hookimpl(tryfirst=True)(
+    (lambda collection_path: ignores(collection_path))
+    if hasattr(pytest, "version_tuple")
+    else (lambda path: ignores(Path(path)))
+)
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     if SELECTED:
-        items[:] = [item for item in items if item.path in SELECTED]
+        items[:] = [item for item in items if Path(getattr(item, "path", None) or item.fspath) in SELECTED]
 
 
 def pytest_sessionfinish() -> None:
@@ -80,6 +93,7 @@ class Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.running: dict[str, run_log.Result] = {}
+        self.to_be_retried: set[str] = set()
         self.interrupted = False
         run_log.send("start")
 
@@ -90,14 +104,28 @@ class Reporter:
             error = [line[1:].strip() for line in lines if line.startswith("E ")]
             run_log.send("problem", path=path, message="\n".join([*error[-1:], *lines]))
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, None, None]:
+        """To quote a frame's source, pytest parses its whole file for each failure. No quote is reported."""
+        getsource = TracebackEntry.getsource
+        TracebackEntry.getsource = lambda *_: None  # type: ignore[method-assign]
+        yield
+        TracebackEntry.getsource = getsource  # type: ignore[method-assign]
+
     def pytest_runtest_logreport(self, report: TestReport) -> None:
+        if report.when == "setup":
+            self.to_be_retried.discard(report.nodeid)
+        if str(report.outcome) == "rerun":
+            self.to_be_retried.add(report.nodeid)
         result = self.running.setdefault(report.nodeid, self.result_for(report))
         is_subtest = hasattr(report, "context")
-        if report.failed:
+        if report.nodeid in self.to_be_retried:
+            result.retried = True
+        elif report.failed:
             result.fail(*explain(report, result.path))
         elif report.passed and report.when == "call" and not is_subtest:
             result.succeed()
-        if report.when not in ("setup", "call"):
+        if report.when not in ("setup", "call") and report.nodeid not in self.to_be_retried:
             self.running.pop(report.nodeid).send()
 
     def pytest_internalerror(self, excrepr: object) -> None:

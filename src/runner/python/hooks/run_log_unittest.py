@@ -1,4 +1,4 @@
-"""Makes unittest's own runner select files and report results."""
+"""Makes any runner of unittest's suites select files and report results."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Any
 import run_log
 
 MACHINERY = run_log.Machinery(unittest.TestCase, unittest.TestResult, unittest.TestSuite, unittest.case._Outcome)  # type: ignore[attr-defined]
-plain_run = unittest.TextTestRunner.run
+plain_call = unittest.BaseTestSuite.__call__
 plain_match = unittest.TestLoader._match_path
 
 
@@ -119,24 +119,23 @@ class Reporter:
         setattr(result, name, both)
 
 
-def run(runner: Any, suite: Any) -> Any:
-    # Any runner that the tests start themselves is a plain one.
-    unittest.TextTestRunner.run = plain_run  # type: ignore[method-assign]
+def run_outermost(suite: unittest.BaseTestSuite, result: Any) -> Any:
+    # The suites inside it, and any that the tests run themselves, are plain ones.
+    unittest.BaseTestSuite.__call__ = plain_call  # type: ignore[method-assign]
     run_log.withdraw()
     run_log.send("start")
     if run_log.FILES:
-        suite, runner.failfast = select(suite, run_log.FILES), False
+        suite, result.failfast = select(suite, run_log.FILES), False
     unittest.TestLoader._match_path = plain_match  # type: ignore[method-assign]
-    result, reporter = runner._makeResult(), Reporter()
+    reporter = Reporter()
     for name in ("addSuccess", "addUnexpectedSuccess", "addFailure", "addError", "addSubTest", "stopTest"):
         reporter.listen(result, name)
-    runner._makeResult = lambda: result
-    plain_run(runner, suite)
+    suite(result)
     MACHINERY.report_swaps()
     run_log.send("end")
     return result
 
 
-unittest.TextTestRunner.run = run  # type: ignore[method-assign, assignment]
+unittest.BaseTestSuite.__call__ = run_outermost  # type: ignore[method-assign, assignment]
 if run_log.FILES:
     unittest.TestLoader._match_path = match_path  # type: ignore[method-assign, assignment]

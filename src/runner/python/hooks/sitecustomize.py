@@ -38,8 +38,8 @@ def run_the_next_sitecustomize() -> None:
 
 ignore_own_bytecode()
 # The project is not on the path yet, so no file of its own can stand in for the runner.
-if reporter := os.environ.get("RUN_LOG"):
+if "RUN_LOG" in os.environ:
     with contextlib.suppress(ImportError):
-        __import__(reporter)
+        __import__(os.environ["RUN_LOG"])
 put_source_before_installed_copies()
 run_the_next_sitecustomize()
