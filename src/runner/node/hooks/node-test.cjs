@@ -38,11 +38,19 @@ async function* report(events) {
   log.send('end');
 }
 
+/** Node refuses to load it in a launcher that only passes its reporter options on. @returns {any} */
+function loadLibrary() {
+  try {
+    return require('node:test');
+  } catch {
+    return undefined;
+  }
+}
+
 /** A program that calls `run` itself takes no reporter from the options. */
 report.attach = () => {
-  if (!process.env.NODE_OPTIONS?.includes(__filename)) return;
-  /** @type {any} */
-  const library = require('node:test');
+  const library = process.env.NODE_OPTIONS?.includes(__filename) && loadLibrary();
+  if (!library) return;
   const { run } = library;
   /** @param {unknown} options */
   library.run = (options) => {

@@ -67,7 +67,11 @@ module.exports = class Reporter {
     process.argv = log.editArguments(process.argv, /^(-u|--update|-w|--watch|--run)(=|$)/, always);
     if (!log.files) return;
     const gates = /^--(bail|coverage(\.enabled)?|passWithNoTests)(=|$)|^--coverage\..*=/;
-    process.argv = log.editArguments(process.argv, gates, ['--coverage.enabled=false', '--bail=0', '--passWithNoTests']);
+    process.argv = log.editArguments(process.argv, gates, [
+      '--coverage.enabled=false',
+      '--bail=0',
+      '--passWithNoTests',
+    ]);
   }
 
   /** @type {any} */
