@@ -30,11 +30,13 @@ pub use package::Package;
 use results::Report;
 pub use results::{Coverage, Problem, Run, Status, TestResult};
 
+type Detector = fn(&Site) -> Result<Option<Box<dyn Runner>>>;
+
 /// A language, and how to tell where it has packages and which of its runners they use.
 struct Toolchain {
     language: Language,
     is_manifest: fn(&Path) -> bool,
-    detect: fn(&Site) -> Result<Option<Box<dyn Runner>>>,
+    detect: Detector,
 }
 
 const TOOLCHAINS: &[Toolchain] = &[
