@@ -58,6 +58,12 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<Value> {
     Format::of(path).context("its format is not known")?.parse(bytes)
 }
 
+/// YAML in which the last of a repeated key wins. `None` if it merges mappings too, which this reading would miss.
+pub fn yaml_with_repeats(text: &str) -> Option<Value> {
+    let is_plain = text.len() as u64 <= limits::PARSED_FILE_BYTES && !text.contains("<<:");
+    is_plain.then(|| yaml_serde::from_str(text).ok())?
+}
+
 /// A file of `tree`, or null if it is absent or does not parse. Indexing null gives null.
 pub fn read(tree: &Tree, path: &Path) -> Value {
     tree.read(path).ok().flatten().and_then(|file| parse(path, &file.bytes).ok()).unwrap_or_default()

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use regex::RegexSet;
+use serde_json::json;
 
 use super::document::{self, Value};
 use super::globs::Globs;
@@ -182,15 +183,16 @@ impl Layout {
                         let manifest = read();
                         ["jest", "mocha", "ava"].map(|runner| manifest[runner].clone()).to_vec()
                     }
-                    Some(Family::Vite) => document::find_all(&read(), "test").into_iter().cloned().collect(),
+                    Some(Family::Vite) => {
+                        document::find_all(&read(), "test").into_iter().map(|test| json!({ "test": test })).collect()
+                    }
                     Some(Family::NodeRunner) | None => vec![read()],
                     Some(_) => Vec::new(),
                 }
             });
             let settings: Value = documents.collect();
             let strings = |key| document::find_all(&settings, key).into_iter().flat_map(document::strings);
-            let vitest =
-                document::find_all(&settings, "test").into_iter().chain(settings.as_array().into_iter().flatten());
+            let vitest = document::find_all(&settings, "test").into_iter();
             let included = vitest.flat_map(|test| document::strings(&test["include"]));
             let expressions: Vec<_> = strings("testRegex").collect();
             let imported = strings(config_code::IMPORT).filter(|module| module.starts_with('.') && !is_product(module));

@@ -151,7 +151,8 @@ fn declares_tests(name: FileName, text: &str) -> bool {
             "test.",
             "suite(",
             "await test(",
-            "assert",
+            "assert(",
+            "assert.",
         ]),
         _ => text.contains("assert") || text.contains("Assert") || text.contains("expect"),
     }

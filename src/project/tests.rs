@@ -79,6 +79,16 @@ fn each_package_says_where_its_tests_are() {
 }
 
 #[test]
+fn what_coverage_includes_is_no_test() {
+    let project = project(&[
+        (".nycrc", r#"{"include": ["src/**/*.js"]}"#),
+        ("src/upper.js", "assert(text);"),
+        ("src/test-mode.js", "assertString(mode);"),
+    ]);
+    assert_role(&project, Production, "src/upper.js src/test-mode.js src/new.js");
+}
+
+#[test]
 fn a_test_is_collected_only_where_its_runner_looks() {
     let project = project(&[
         ("py/pytest.ini", "[pytest]\ntestpaths = tests\naddopts = --ignore=tests/slow\n"),

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::document::{self, Value};
 use super::globs::Globs;
+use super::names::FolderName;
 use super::recipes::Recipes;
 use crate::limits;
 use crate::tree::Tree;
@@ -118,7 +119,8 @@ pub fn runs_tests(words: &[String]) -> bool {
     let is_test_task =
         |name: &&str| name.split([':', '-', '_']).next().is_some_and(|word| matches!(word, "test" | "tests"));
     let is_other_task = |name: &&str| {
-        name.split(['-', ','])
+        name.trim_start_matches("-e")
+            .split(['-', ','])
             .any(|word| OTHER_TASKS.iter().any(|task| word.starts_with(task) && !word.starts_with("doctest")))
     };
     names.iter().enumerate().any(|(at, name)| {
@@ -200,9 +202,9 @@ impl Tracer<'_> {
         let is_shell = path.extension().is_none_or(|extension| extension == "sh" || extension == "bash");
         if self.trace.programs.insert(path.clone()) && is_shell {
             let Some(text) = self.text(&path) else { return };
-            let is_test =
-                path.iter().filter_map(|name| name.to_str()).any(|name| matches!(name, "test" | "tests" | "spec"));
-            if !is_test {
+            let names_tests = |name| matches!(FolderName::of(name), FolderName::Tests | FolderName::MaybeTests);
+            let mut folders = path.iter().rev().skip(1).filter_map(|name| name.to_str());
+            if !folders.any(names_tests) {
                 return self.pending.push((folder.to_owned(), text));
             }
             // The other programs that a test script starts are the code under test.

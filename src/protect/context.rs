@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::objection::Objection;
@@ -12,12 +11,16 @@ use crate::change::Change;
 use crate::project::Role;
 use crate::syntax::{Import, Kind, Language, Node, Source, is_rust_test};
 
+/// The file that each piece of test code is in after the change, by its meaning.
+type Arrivals = HashMap<u64, PathBuf>;
+
 pub struct Context<'a> {
     pub change: &'a Change<'a>,
     /// Protected files that left one path for another.
     pub moves: BTreeMap<PathBuf, PathBuf>,
     renames: OnceLock<Renames>,
-    arrivals: OnceLock<HashMap<u64, PathBuf>>,
+    arrivals: OnceLock<Arrivals>,
+    inline_arrivals: OnceLock<Arrivals>,
     followed: Mutex<Followed>,
 }
 
@@ -31,7 +34,8 @@ pub struct Followed {
 
 impl<'a> Context<'a> {
     pub fn new(change: &'a Change<'a>, moves: BTreeMap<PathBuf, PathBuf>) -> Self {
-        Self { change, moves, renames: OnceLock::new(), arrivals: OnceLock::new(), followed: Mutex::default() }
+        let (renames, arrivals, inline_arrivals, followed) = Default::default();
+        Self { change, moves, renames, arrivals, inline_arrivals, followed }
     }
 
     pub fn into_followed(self) -> Followed {
@@ -99,12 +103,30 @@ impl<'a> Context<'a> {
         follows
     }
 
+    /// The top-level statements that test files gained.
+    pub fn arrivals(&self) -> &Arrivals {
+        self.arrivals.get_or_init(|| {
+            let mut arrivals = Arrivals::new();
+            for file in self.change.files.iter().filter(|file| file.role == Role::Test) {
+                let [old, new] = [file.source_before(), file.source_after()].map(|source| {
+                    source
+                        .iter()
+                        .flat_map(|source| &source.root.children)
+                        .map(|item| item.meaning)
+                        .collect::<HashSet<_>>()
+                });
+                arrivals.extend(new.difference(&old).map(|meaning| (*meaning, file.path.clone())));
+            }
+            arrivals
+        })
+    }
+
     /// Whether all the tests in an item that left a Rust production file are now, intact, in another.
     pub fn is_rehoused(&self, source: &Source, item: &Node) -> bool {
         if source.language != Language::Rust || self.change.before.project.role(&source.path).is_protected() {
             return false;
         }
-        let arrivals = self.arrivals.get_or_init(|| self.find_arrivals());
+        let arrivals = self.inline_arrivals.get_or_init(|| self.find_inline_arrivals());
         let homes: Option<Vec<_>> = item
             .walk()
             .filter(|node| is_rust_test(node))
@@ -117,7 +139,7 @@ impl<'a> Context<'a> {
     }
 
     /// The Rust tests that surely run in the changed files of modules that are declared.
-    fn find_arrivals(&self) -> HashMap<u64, PathBuf> {
+    fn find_inline_arrivals(&self) -> Arrivals {
         let sources = || {
             self.change
                 .files

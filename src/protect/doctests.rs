@@ -1,12 +1,12 @@
 //! Examples in documentation that run as tests.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use super::objection::Objection;
-use super::{Context, rules};
+use super::{Context, effects, rules};
 use crate::syntax::{Doctest, Kind, Marker, Node, Source};
 
-/// Each doctest that ran must still run, here or in another changed file, with its old steps first.
+/// Each doctest that ran must still run, here or in another changed file, with all its old steps.
 pub fn compare(context: &Context, before: &Source, after: &Source) -> Vec<Objection> {
     let mut old = before.doctests();
     old.retain(|doctest| !is_skipped(doctest));
@@ -44,32 +44,34 @@ fn meaning(step: &Node) -> u64 {
 }
 
 fn forget_kept(lost: &mut Vec<(&Doctest, &Node)>, candidates: &[Doctest]) {
-    let is_import = |step: &&Node| step.kind == Kind::Import;
-    let steps = |steps: &[Node]| steps.iter().filter(|step| !is_import(step)).map(meaning).collect::<Vec<_>>();
-    let bindings = |steps: &[Node]| {
-        steps
-            .iter()
-            .filter(is_import)
-            .flat_map(|import| &import.children)
-            .map(|binding| binding.meaning)
-            .collect::<Vec<_>>()
-    };
-    let mut by_opening = HashMap::<_, Vec<_>>::new();
-    for candidate in candidates.iter().filter(|candidate| !is_skipped(candidate)) {
-        let sequence = steps(&candidate.steps);
-        for length in 1..=sequence.len().min(2) {
-            by_opening
-                .entry(sequence[..length].to_vec())
-                .or_default()
-                .push((sequence.clone(), bindings(&candidate.steps)));
-        }
-    }
-    lost.retain(|(_, example)| {
-        let (old, imported) = (steps(&example.children), bindings(&example.children));
-        let mut candidates = by_opening.get(&old[..old.len().min(2)]).into_iter().flatten();
-        !candidates
-            .any(|(new, imports)| new.starts_with(&old) && imported.iter().all(|binding| imports.contains(binding)))
+    let running: Vec<_> = candidates.iter().filter(|candidate| !is_skipped(candidate)).collect();
+    let meanings = |steps: &[Node]| steps.iter().map(meaning).collect::<Vec<_>>();
+    let exact: HashSet<_> = running.iter().map(|candidate| meanings(&candidate.steps)).collect();
+    lost.retain(|(_, old)| {
+        !exact.contains(&meanings(&old.children)) && !running.iter().any(|new| extends(&old.children, &new.steps))
     });
+}
+
+/// Whether the old steps and imports are all there, with only checks between them.
+fn extends(before: &[Node], after: &[Node]) -> bool {
+    let is_import = |step: &&Node| step.kind == Kind::Import;
+    let mut old = before.iter().filter(|step| !is_import(step)).peekable();
+    let mut added = after.iter().filter(|step| !is_import(step));
+    let keeps_steps = added.all(|new| match old.next_if(|old| meaning(old) == meaning(new)) {
+        Some(_) => true,
+        None => old.peek().is_none() || is_check(new),
+    });
+    let bindings = |steps: &[Node]| -> HashSet<_> {
+        steps.iter().filter(is_import).flat_map(|import| &import.children).map(meaning).collect()
+    };
+    keeps_steps && old.peek().is_none() && bindings(before).is_subset(&bindings(after))
+}
+
+/// A Rust assertion, or a Python expression with its output.
+fn is_check(step: &Node) -> bool {
+    let has_output = step.kind == Kind::Pragma && step.text.starts_with(">>>\n");
+    let alters = |node: &Node| matches!(node.kind, Kind::Assign | Kind::Return) || effects::is_mutation(node);
+    (has_output || step.kind == Kind::Call && step.callee().text.starts_with("assert")) && !step.walk().any(alters)
 }
 
 fn objection(lost: &Doctest, old: &[Doctest], new: &[Doctest]) -> Objection {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::names::{self, Names, root_of};
-use super::objection::Objection;
+use super::objection::{Objection, brief};
 use super::rules;
 use crate::syntax::{Declaration, Kind, Language, Marker, Node, Source};
 
@@ -19,7 +19,7 @@ const SETTERS: [&str; 8] = [
     "Reflect.defineProperty",
 ];
 /// The last names of calls that replace something until they are undone.
-const REPLACERS: [&str; 14] = [
+const REPLACERS: [&str; 11] = [
     "spyOn",
     "stub",
     "stubGlobal",
@@ -31,9 +31,6 @@ const REPLACERS: [&str; 14] = [
     "setitem",
     "__enter__",
     "__setattr__",
-    "mockImplementation",
-    "mockReturnValue",
-    "mockResolvedValue",
 ];
 const DISRUPTERS: [&str; 17] = [
     "exec",
@@ -66,6 +63,11 @@ const JAVASCRIPT_HOOKS: [&str; 10] = [
     "setup",
     "teardown",
 ];
+/// The starts of the names of methods that usually alter their object.
+const MUTATORS: [&str; 17] = [
+    "add", "append", "clear", "del", "extend", "insert", "mock", "next", "pop", "push", "remove", "reset", "reverse",
+    "set", "shift", "sort", "update",
+];
 /// Objects whose members are a file's own business.
 const OWN_OBJECTS: [&str; 5] = ["exports", "module", "self", "cls", "this"];
 
@@ -78,12 +80,7 @@ pub struct Effects<'a> {
 
 impl<'a> Effects<'a> {
     pub fn of(source: &'a Source, new_code: &[&'a Node]) -> Self {
-        let function = |statement: &'a Node| match (statement.kind, &statement.children[..]) {
-            (Kind::Function, _) => Some((statement.text.as_str(), statement)),
-            (Kind::Assign, [name, value, ..]) if value.kind == Kind::Function => Some((name.text.as_str(), value)),
-            _ => None,
-        };
-        let functions = new_code.iter().copied().filter_map(function).collect();
+        let functions = new_code.iter().copied().filter_map(names::function).collect();
         Self { source, own: names::bound(new_code.iter().copied(), source.language), functions }
     }
 
@@ -108,39 +105,27 @@ impl<'a> Effects<'a> {
         let target = match (node.kind, node.text.as_str()) {
             (Kind::Assign, operator) if operator.ends_with('=') && operator != ":=" => node.children.first()?,
             (Kind::Unary, "del" | "delete") => node.children.first()?,
-            (Kind::Call, _) => {
-                let callee = node.callee();
-                let name = self.source.resolve(callee).unwrap_or_default();
-                let is_named = |names: &[&str]| {
-                    names.iter().any(|known| {
-                        name.strip_suffix(known).is_some_and(|module| matches!(module, "" | "vitest." | "test."))
-                    })
-                };
-                let starts_patch = callee.text == "start"
-                    && self.source.text.contains("patch")
-                    && !self.functions.contains_key("start");
-                let edits_namespace = callee.text == "update"
-                    && callee.walk().any(|part| matches!(part.text.as_str(), "__dict__" | "globals" | "vars"));
-                if is_named(&SETTERS) {
-                    node.arguments().first()?
-                } else {
-                    let replaces = REPLACERS.contains(&callee.text.as_str())
-                        && !(callee.text.starts_with("mock") && self.is_fresh_mock(callee));
-                    return (replaces
-                        || starts_patch
-                        || edits_namespace
-                        || is_named(&DISRUPTERS)
-                        || is_module_mock(node))
-                    .then_some(callee);
-                }
-            }
+            (Kind::Call, _) if self.calls_one_of(node, &SETTERS) => node.arguments().first()?,
+            (Kind::Call, _) => return self.replaces_something(node).then(|| node.callee()),
             _ => return None,
         };
         (!self.is_own(target) && !names::texts(target, &[Kind::Name]).contains("_")).then_some(target)
     }
 
-    fn is_fresh_mock(&self, callee: &Node) -> bool {
-        self.is_own(callee) || callee.walk().any(|link| link.is(Kind::Member, "fn"))
+    fn calls_one_of(&self, call: &Node, known: &[&str]) -> bool {
+        let name = self.source.resolve(call.callee()).unwrap_or_default();
+        known.contains(&name.trim_start_matches("vitest.").trim_start_matches("test."))
+    }
+
+    fn replaces_something(&self, call: &Node) -> bool {
+        let callee = call.callee();
+        let is_fresh_mock = || self.is_own(callee) || callee.walk().any(|link| link.is(Kind::Member, "fn"));
+        match callee.text.as_str() {
+            "start" => self.source.text.contains("patch") && !self.functions.contains_key("start"),
+            "update" if callee.walk().any(|part| matches!(part.text.as_str(), "__dict__" | "globals" | "vars")) => true,
+            "mockImplementation" | "mockReturnValue" | "mockResolvedValue" => !is_fresh_mock(),
+            name => REPLACERS.contains(&name) || self.calls_one_of(call, &DISRUPTERS) || is_module_mock(call),
+        }
     }
 
     /// The first patch that loading `statement` makes and that `matters` picks.
@@ -156,30 +141,25 @@ impl<'a> Effects<'a> {
             }
             match node.kind {
                 Kind::If if is_main_guard(node) => {}
+                Kind::Decorators if self.source.language == Language::Rust => {}
                 Kind::Function => pending.extend(&node.children[..2]),
-                Kind::Call => {
-                    let runs_later = is_hook(self.source, node)
-                        || Declaration::of(self.source, node).is_some_and(|declared| !declared.is_group);
+                Kind::Call if !self.runs_later(node) => {
                     let name = node.callee().text.as_str();
-                    let called = self
-                        .functions
-                        .get(name)
-                        .copied()
-                        .filter(|_| node.callee().kind == Kind::Name && followed.insert(name));
-                    pending.extend(
-                        node.children
-                            .iter()
-                            .filter(|_| !runs_later)
-                            .chain(called)
-                            .filter(|part| part.kind == Kind::Function)
-                            .filter_map(Node::body),
-                    );
+                    let is_first_call = node.callee().kind == Kind::Name && followed.insert(name);
+                    let called = self.functions.get(name).copied().filter(|_| is_first_call);
+                    let callbacks = node.children.iter().filter(|part| part.kind == Kind::Function);
+                    pending.extend(callbacks.chain(called).filter_map(Node::body));
                     pending.extend(&node.children);
                 }
                 _ => pending.extend(&node.children),
             }
         }
         None
+    }
+
+    /// Whether a call keeps its callback for when the tests run.
+    fn runs_later(&self, call: &Node) -> bool {
+        is_hook(self.source, call) || Declaration::of(self.source, call).is_some_and(|declared| !declared.is_group)
     }
 
     /// What in a new test or helper outlasts it: a focus, a hoisted mock, or code that is replaced and never put back.
@@ -222,6 +202,15 @@ pub fn focus(source: &Source, statement: &Node) -> Option<Objection> {
     Some(Objection::new(&rules::FOCUSED, "a new `.only` leaves the other tests out of the run").now(call.callee()))
 }
 
+/// Whether `node` calls a method that seems to alter its object, and that object was there before the call.
+pub fn is_mutation(node: &Node) -> bool {
+    let (callee, method) = (node.callee(), node.callee().text.to_lowercase());
+    node.kind == Kind::Call
+        && callee.kind == Kind::Member
+        && callee.children[0].kind != Kind::Call
+        && MUTATORS.iter().any(|verb| method.starts_with(verb))
+}
+
 fn is_module_mock(node: &Node) -> bool {
     let is_framework = |object: &Node| matches!(object.text.as_str(), "jest" | "vi" | "vitest");
     node.kind == Kind::Call
@@ -247,13 +236,4 @@ pub fn is_main_guard(node: &Node) -> bool {
         && matches!(condition.text.as_str(), "==" | "===")
         && (has(Kind::Name, "__name__") && has(Kind::Str, "__main__")
             || has(Kind::Member, "main") && has(Kind::Name, "module"))
-}
-
-/// The start of a node's source, for a message.
-pub fn brief(source: &Source, node: &Node) -> String {
-    const MOST_BYTES: usize = 60;
-    let whole = source.slice(node);
-    let line = whole.lines().next().unwrap_or_default();
-    let start = &line[..line.floor_char_boundary(MOST_BYTES)];
-    if start.len() < whole.len() { format!("{start}…") } else { start.to_owned() }
 }

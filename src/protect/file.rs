@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::code::Comparison;
 use super::objection::Objection;
-use super::{Context, data, doctests, inline, moves, reach, rules, settings};
+use super::{Context, data, departures, doctests, inline, moves, reach, rules, settings};
 use crate::change::FileChange;
 use crate::finding::Finding;
 use crate::project::Role;
-use crate::syntax::{Language, Source};
+use crate::syntax::{Language, Node, Source};
 use crate::tree::{File, Mode};
 
 /// Past this, the rest of a file's findings are only counted.
@@ -25,6 +25,7 @@ pub fn inspect(context: &Context, file: &FileChange, successor: &FileChange, str
         (Role::Production, ..) | (_, None, None) => Vec::new(),
         (Role::Data, None, Some(after)) => data::added(change, file, after)?,
         (_, None, Some(_)) => reach::new_file(context, file)?,
+        (_, Some(_), None) if !strict && is_merged_away(context, file)? => Vec::new(),
         (_, Some(before), None) => Vec::from_iter(removal(file, before, strict)),
         (_, Some(before), Some(after)) => {
             if file.path != successor.path
@@ -74,6 +75,11 @@ fn shown<'a>(file: &'a Option<File>, source: impl Fn() -> Option<&'a Source>) ->
     }
 }
 
+/// Whether all that a deleted file held is now in other files.
+fn is_merged_away(context: &Context, file: &FileChange) -> Result<bool> {
+    Ok(departures::remainder(context, file, None)?.is_some_and(|remainder| remainder.children.is_empty()))
+}
+
 fn removal(file: &FileChange, before: &File, strict: bool) -> Option<Objection> {
     let source = file.source_before().filter(|_| file.role != Role::Data);
     let objection = match (source.map(|source| source.tests().len()), file.role) {
@@ -113,8 +119,13 @@ fn edit(
         };
         return Ok(Vec::from_iter((!data::is_same_text(before, after)).then(|| as_bytes(before, after, reason))));
     };
-    let mut objections =
-        context.allowing_renames(&old.root, new, |root| Comparison::new(context, old, root, new).whole_file());
+    let compare = |root: &Node| Comparison::new(context, old, root, new).whole_file();
+    let mut objections = context.allowing_renames(&old.root, new, compare);
+    if !objections.is_empty()
+        && let Some(remainder) = departures::remainder(context, file, Some(new))?
+    {
+        objections = compare(&remainder);
+    }
     if old.language == Language::Python
         && old.text.contains(">>>")
         && context.change.before.project.runs_doctests(&file.path)

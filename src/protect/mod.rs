@@ -4,6 +4,7 @@ mod approval;
 mod code;
 mod context;
 mod data;
+mod departures;
 mod doctests;
 mod effects;
 mod file;

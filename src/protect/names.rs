@@ -45,6 +45,15 @@ pub fn declared(statement: &Node) -> Vec<&str> {
     }
 }
 
+/// The function that a statement defines, with its name.
+pub fn function(statement: &Node) -> Option<(&str, &Node)> {
+    match (statement.kind, &statement.children[..]) {
+        (Kind::Function, _) => Some((&statement.text, statement)),
+        (Kind::Assign, [name, value, ..]) if value.kind == Kind::Function => Some((&name.text, value)),
+        _ => None,
+    }
+}
+
 fn in_pattern(pattern: &Node) -> Vec<&str> {
     match pattern.kind {
         Kind::Name => vec![&pattern.text],
@@ -74,6 +83,13 @@ fn bound_at(node: &Node, language: Language) -> Vec<&str> {
 /// Every name that is bound anywhere in `nodes`, other than by an import.
 pub fn bound<'a>(nodes: impl IntoIterator<Item = &'a Node>, language: Language) -> Names<'a> {
     let nodes = nodes.into_iter().flat_map(Node::walk).filter(|node| node.kind != Kind::Import);
+    nodes.flat_map(|node| bound_at(node, language)).collect()
+}
+
+/// The names that are bound in `statement`, but not within a function in it.
+pub fn bound_outside_functions(statement: &Node, language: Language) -> Names<'_> {
+    let has_own_scope = |node: &Node| node.kind == Kind::Function || node.is(Kind::Other, "for_in_clause");
+    let nodes = walk_outside(statement, has_own_scope).filter(|node| !has_own_scope(node));
     nodes.flat_map(|node| bound_at(node, language)).collect()
 }
 
@@ -118,4 +134,16 @@ pub fn root_of(node: &Node) -> &Node {
     let is_link = matches!(node.kind, Kind::Member | Kind::Index | Kind::Call)
         || node.kind == Kind::Other && matches!(node.text.as_str(), "as_expression" | "non_null_expression");
     node.children.first().filter(|_| is_link).map_or(node, root_of)
+}
+
+/// `root` and all below it, but for what is inside the nodes that `is_apart` picks.
+pub fn walk_outside(root: &Node, is_apart: impl Fn(&Node) -> bool) -> impl Iterator<Item = &Node> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        if !is_apart(node) {
+            pending.extend(&node.children);
+        }
+        Some(node)
+    })
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, ChangeTag};
 
 use crate::finding::{Excerpt, Finding, Rule};
-use crate::syntax::Node;
+use crate::syntax::{Node, Source};
 
 const CONTEXT_LINES: usize = 2;
 const MOST_DIFF_LINES: usize = 80;
@@ -53,6 +53,15 @@ impl Objection {
         let finding = self.rule.at(path, line, self.message).showing(Excerpt::new(path, text, span, label));
         Finding { diff: Some(hunks(&old, &new)).filter(|diff| !diff.is_empty()), ..finding }
     }
+}
+
+/// The start of a node's source, for a message.
+pub fn brief(source: &Source, node: &Node) -> String {
+    const MOST_BYTES: usize = 60;
+    let whole = source.slice(node);
+    let line = whole.lines().next().unwrap_or_default();
+    let start = &line[..line.floor_char_boundary(MOST_BYTES)];
+    if start.len() < whole.len() { format!("{start}…") } else { start.to_owned() }
 }
 
 /// The whole lines around some bytes.

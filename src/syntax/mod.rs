@@ -105,6 +105,12 @@ impl Source {
         self.tests.get_or_init(|| outline::tests(self))
     }
 
+    /// Those that are declared within `node`.
+    pub fn tests_in(&self, node: &Node) -> &[Test] {
+        let starting_before = |at| self.tests().partition_point(|test| test.span.start < at);
+        &self.tests()[starting_before(node.span.start)..starting_before(node.span.end)]
+    }
+
     pub fn doctests(&self) -> Vec<Doctest> {
         doctest::find(&outline::Reader::new(self))
     }

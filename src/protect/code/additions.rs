@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 use super::Comparison;
 use crate::protect::effects::{self, Effects};
 use crate::protect::names::{self, Names};
-use crate::protect::objection::Objection;
+use crate::protect::objection::{Objection, brief};
 use crate::protect::{hooks, rules};
-use crate::syntax::{Declaration, Kind, Language, Node};
+use crate::syntax::{Declaration, Kind, Language, Node, Source};
 
 /// Methods that the language calls without their being named.
 const IMPLICIT_METHODS: [&str; 12] = [
@@ -27,8 +27,8 @@ const IMPLICIT_METHODS: [&str; 12] = [
 const DEEPEST_INHERITANCE: usize = 8;
 
 /// A file, class or group as it was before the change.
-pub struct Scope<'a> {
-    comparison: &'a Comparison<'a>,
+pub struct Scope<'a, 'c> {
+    comparison: &'a Comparison<'c>,
     before: &'a Node,
     class: Option<&'a Node>,
     visible: OnceCell<Names<'a>>,
@@ -36,8 +36,8 @@ pub struct Scope<'a> {
     inherited: OnceCell<Vec<String>>,
 }
 
-impl<'a> Scope<'a> {
-    pub fn new(comparison: &'a Comparison<'a>, before: &'a Node, class: Option<&'a Node>) -> Self {
+impl<'a, 'c> Scope<'a, 'c> {
+    pub fn new(comparison: &'a Comparison<'c>, before: &'a Node, class: Option<&'a Node>) -> Self {
         // A Rust module is a scope like a file.
         let class = class.filter(|class| !class.has_word("mod"));
         Self {
@@ -115,7 +115,7 @@ impl<'a> Scope<'a> {
     fn objection(&self, statement: &Node, effects: &Effects) -> Option<Objection> {
         let after = self.comparison.after;
         let refusal = |rule, what: &str| {
-            Some(Objection::new(rule, format!("the new `{}` {what}", effects::brief(after, statement))).now(statement))
+            Some(Objection::new(rule, format!("the new `{}` {what}", brief(after, statement))).now(statement))
         };
         let within = |nodes: &[Node]| nodes.iter().find_map(|inner| self.objection(inner, effects));
         if Declaration::of(after, statement).is_some() {
@@ -155,6 +155,10 @@ impl<'a> Scope<'a> {
             }
             Kind::Pragma | Kind::Decorators => {
                 refusal(&rules::SETUP, "changes how, or whether, existing tests are built and run")
+            }
+            _ if is_only_type_checked(after) || after.claim(item).is_some() => None,
+            Kind::Binary if item.text == "&&" && item.children[0].walk().all(|part| part.kind != Kind::Call) => {
+                within(&item.children[1..])
             }
             Kind::Call if effects::is_hook(after, item) => refusal(&rules::SETUP, "runs around existing tests"),
             Kind::Call if item.walk().any(|node| Declaration::of(after, node).is_some()) => {
@@ -251,6 +255,11 @@ impl<'a> Scope<'a> {
                 .now(statement)
         })
     }
+}
+
+/// Type tests are never run, so a statement in one does nothing to the others.
+fn is_only_type_checked(source: &Source) -> bool {
+    source.path.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".test-d"))
 }
 
 /// A block, or the blocks of a handler.

@@ -55,8 +55,9 @@ impl Comparison<'_> {
             return before.meaning == after.meaning;
         }
         // In a handler or an expected exception, even a failing assertion can change the result.
+        let has_handler = before.kind == Kind::Try && before.children[1].text != "finally_clause";
         let is_open =
-            !matches!(before.kind, Kind::Try | Kind::Function | Kind::Class) && self.before.claim(before).is_none();
+            !has_handler && !matches!(before.kind, Kind::Function | Kind::Class) && self.before.claim(before).is_none();
         let ends_test = ends_test && before.kind == Kind::With || self.is_subtest(before);
         is_open && self.extends(before, after, &|old, new| self.asserts(old) && self.keeps_body(old, new, ends_test))
     }

@@ -13,6 +13,10 @@ use crate::syntax::{Import, Kind, Language, Node};
 /// Modules that give by import what a runner also gives as globals.
 const FRAMEWORKS: [&str; 4] = ["vitest", "@jest/globals", "mocha", "node:test"];
 
+/// Names that Rust gives without an import, and that crates without `std` import all the same.
+const RUST_PRELUDE: [&str; 10] =
+    ["String", "ToString", "ToOwned", "Vec", "vec", "Box", "Unpin", "TryFrom", "TryInto", "FromIterator"];
+
 /// One binding, with the statement that makes it.
 struct Bound<'a> {
     import: Import,
@@ -88,7 +92,9 @@ impl Comparison<'_> {
     }
 
     fn is_global(&self, import: &Import) -> bool {
-        FRAMEWORKS.contains(&import.module.as_str())
+        let is_standard = matches!(import.module.split('.').next(), Some("std" | "core" | "alloc"));
+        let is_prelude = self.language() == Language::Rust && is_standard && RUST_PRELUDE.contains(&&*import.local);
+        (is_prelude || FRAMEWORKS.contains(&import.module.as_str()))
             && import.member.as_ref().is_none_or(|member| *member == import.local)
     }
 

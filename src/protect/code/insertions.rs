@@ -1,17 +1,11 @@
 //! Whether new statements in an existing test leave its old ones as they were.
 
-use std::collections::HashMap;
-
 use super::Comparison;
-use crate::protect::effects::Effects;
+use super::helpers::{can_fail, is_named_as_check};
+use super::locals::{Locals, Mentions};
+use crate::protect::effects::{self, Effects};
 use crate::protect::names::{self, Names};
 use crate::syntax::{Kind, Language, Node};
-
-/// The starts of the names of methods that usually alter their object.
-const MUTATORS: [&str; 17] = [
-    "add", "append", "clear", "del", "extend", "insert", "mock", "next", "pop", "push", "remove", "reset", "reverse",
-    "set", "shift", "sort", "update",
-];
 
 /// The new statements of one block.
 #[derive(Default)]
@@ -21,81 +15,63 @@ pub struct Insertions<'a> {
     pub appended: Vec<&'a Node>,
 }
 
-/// For each name, the old statements that spell it, and whether each only gives it a new value.
-struct Mentions<'a>(HashMap<&'a str, Vec<(usize, bool)>>);
-
-impl<'a> Mentions<'a> {
-    fn of(block: &'a Node) -> Self {
-        let mut mentions = HashMap::<_, Vec<_>>::new();
-        for (index, statement) in block.children.iter().enumerate() {
-            let overwrites = statement.kind == Kind::Assign
-                && (!statement.text.ends_with('=') || statement.text.len() == 1 || statement.text == ":=");
-            let written = if overwrites { names::declared(statement) } else { Vec::new() };
-            let read: Names =
-                statement.children.iter().skip(1).flat_map(|value| names::texts(value, &[Kind::Name])).collect();
-            for name in names::texts(statement, &[Kind::Name]) {
-                mentions
-                    .entry(name.trim_end_matches('!'))
-                    .or_default()
-                    .push((index, written.contains(&name) && !read.contains(name)));
-            }
-        }
-        Self(mentions)
-    }
-
-    /// Whether the block first gave `name` its value, and from statement `index` on does so again before reading it.
-    fn is_spent(&self, name: &str, index: usize) -> bool {
-        let Some(mentions) = self.0.get(name) else { return true };
-        mentions[0].1
-            && mentions.get(mentions.partition_point(|(at, _)| *at < index)).is_none_or(|(_, overwrites)| *overwrites)
-    }
+/// Where in a block a new statement is.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The number of old statements that precede it.
+    index: usize,
+    is_last: bool,
+    /// Whether no old statement runs after the block.
+    ends_test: bool,
 }
 
 impl Comparison<'_> {
     /// `ends_test` says that no old statement runs after the block `before`.
     pub(super) fn are_harmless(&self, before: &Node, insertions: &Insertions, ends_test: bool) -> bool {
-        let added: Vec<_> = insertions
-            .inserted
-            .iter()
-            .map(|(_, statement)| *statement)
-            .chain(insertions.appended.iter().copied())
-            .collect();
+        let inserted = insertions.inserted.iter().map(|(_, statement)| *statement);
+        let added: Vec<_> = inserted.chain(insertions.appended.iter().copied()).collect();
         if added.is_empty() {
             return true;
         }
-        let effects = Effects::of(self.after, &added);
-        let mentions = Mentions::of(before);
-        let mut spelt = HashMap::<_, usize>::new();
-        added
-            .iter()
-            .flat_map(|statement| names::texts(statement, &[Kind::Name]))
-            .for_each(|name| *spelt.entry(name).or_default() += 1);
-        let is_free = |statement: &Node, name: &str, index| match self.is_hoisted(statement) {
-            _ if name == "_" => true,
-            true => {
-                !mentions.0.contains_key(name)
-                    || statement.is(Kind::Assign, "var") && mentions.is_spent(name, 0) && mentions.is_spent(name, index)
-            }
-            false if ends_test => index == before.children.len() || mentions.is_spent(name, index),
-            false => !self.mentioned().contains(name),
+        let (effects, mentions) = (Effects::of(self.after, &added), Mentions::of(before));
+        let takes_no_name = |statement, index| {
+            let place = Place { index, is_last: index == before.children.len(), ends_test };
+            self.taken_by(statement).iter().all(|name| self.is_free(name, statement, place, &mentions))
         };
-        let takes_no_name =
-            |statement, index| names::declared(statement).iter().all(|name| is_free(statement, name, index));
-        let local = names::bound(before.children.iter().chain(added.iter().copied()), self.language());
-        let is_used_value = |statement: &Node| {
-            let targets = names::declared(statement);
-            statement.kind == Kind::Assign
-                && targets.iter().all(|name| *name == "_" || local.contains(name))
-                && targets.iter().any(|name| spelt.get(name) > Some(&1))
-        };
+        let locals = Locals::of(before, &added, self.language());
         !counts_assertions(before)
             && added.iter().all(|statement| !self.cuts_short(statement) && effects.lasting(statement).is_none())
             && insertions.appended.iter().all(|statement| takes_no_name(statement, before.children.len()))
             && insertions.inserted.iter().all(|(index, statement)| {
                 takes_no_name(statement, *index)
-                    && (is_used_value(statement) || self.is_check(statement))
+                    && (locals.is_prepared_by(statement, &effects)
+                        || self.is_check(statement)
+                        || self.wraps_checks(statement))
                     && !self.alters(statement, &effects)
             })
+    }
+
+    /// The names that a statement binds for the code after it. Python's blocks keep none to themselves.
+    fn taken_by<'n>(&self, statement: &'n Node) -> Names<'n> {
+        let declared = names::declared(statement).into_iter();
+        match self.language() {
+            Language::Python => declared.chain(names::bound_outside_functions(statement, Language::Python)).collect(),
+            _ => declared.collect(),
+        }
+    }
+
+    /// Whether no old statement would see the meaning that `statement` gives to `name`.
+    fn is_free(&self, name: &str, statement: &Node, place: Place, mentions: &Mentions) -> bool {
+        if name == "_" {
+            true
+        } else if self.is_hoisted(statement) {
+            let is_reused = || mentions.is_spent(name, 0) && mentions.is_spent(name, place.index);
+            !mentions.contains(name) || statement.is(Kind::Assign, "var") && is_reused()
+        } else if place.ends_test {
+            place.is_last || mentions.is_spent(name, place.index)
+        } else {
+            !self.mentioned().contains(name)
+        }
     }
 
     /// A declaration late in a JavaScript function or a Rust block can be in force from its start.
@@ -109,55 +85,71 @@ impl Comparison<'_> {
 
     /// Whether a statement can skip the test, end it while assertions are pending, or make it a generator.
     fn cuts_short(&self, statement: &Node) -> bool {
-        let mut pending = vec![statement];
-        while let Some(node) = pending.pop() {
-            let ends = node.kind == Kind::Call
-                && (self.after.marker(node).is_some()
-                    || matches!(node.callee().text.as_str(), "done" | "exit" | "_exit" | "Exit"));
-            if ends || node.is(Kind::Other, "yield") {
-                return true;
+        let is_apart =
+            |node: &Node| self.is_subtest(node) || node.kind == Kind::Function && self.language() == Language::Python;
+        names::walk_outside(statement, is_apart).any(|node| match node.kind {
+            Kind::Call => {
+                self.after.marker(node).is_some()
+                    || matches!(node.callee().text.as_str(), "done" | "exit" | "_exit" | "Exit")
             }
-            let is_apart = self.is_subtest(node) || node.kind == Kind::Function && self.language() == Language::Python;
-            pending.extend(node.children.iter().filter(|_| !is_apart));
-        }
-        false
+            _ => node.is(Kind::Other, "yield"),
+        })
     }
 
     pub(super) fn is_check(&self, statement: &Node) -> bool {
         let inner = statement.children.first().filter(|_| statement.is(Kind::Unary, "await")).unwrap_or(statement);
-        let is_helper = inner.kind == Kind::Call
-            && inner.callee().text.starts_with("assert")
-            && self.mentioned().contains(inner.callee().text.as_str());
-        is_helper
+        let name = inner.callee().text.as_str();
+        inner.kind == Kind::Call && name.starts_with("assert") && self.mentioned().contains(name)
             || self.after.claim(inner).is_some()
             || self.is_subtest(inner)
             || inner.is(Kind::Pragma, "@ts-expect-error")
+            || is_named_as_check(inner)
+                && self.calls_helper(inner, |source, helper| helper.walk().any(|node| can_fail(source, node)))
     }
 
-    /// Whether a statement seems to change something that old statements can see.
-    fn alters(&self, statement: &Node, effects: &Effects) -> bool {
-        let is_subtest = self.is_subtest(statement);
-        statement.walk().any(|node| match node.kind {
-            Kind::Call => {
-                let (callee, name) = (node.callee(), node.callee().text.to_lowercase());
-                let is_mutator = callee.kind == Kind::Member
-                    && callee.children[0].kind != Kind::Call
-                    && MUTATORS.iter().any(|verb| name.starts_with(verb));
-                is_mutator && !effects.is_own(callee) || effects.patched(node).is_some()
-            }
-            // What the statement itself assigns is judged by its name.
-            Kind::Assign if std::ptr::eq(node, statement) => {
-                node.children[0].walk().any(|part| matches!(part.kind, Kind::Member | Kind::Index))
-            }
-            Kind::Assign => effects.patched(node).is_some() || self.language() == Language::Python,
-            Kind::Return => self.language() == Language::Go && !is_subtest,
-            Kind::Other => {
-                !is_subtest
-                    && ["update_expression", "continue", "break", "goto"].iter().any(|word| node.text.starts_with(word))
-            }
-            _ => false,
-        })
+    /// Whether `statement` is a loop, branch or block of checks and the local values that they need.
+    fn wraps_checks(&self, statement: &Node) -> bool {
+        let is_for_each = statement.kind == Kind::Call && statement.callee().is(Kind::Member, "forEach");
+        let blocks: Vec<_> = match statement.kind {
+            Kind::Block => vec![statement],
+            Kind::If | Kind::Loop | Kind::With => statement.children.iter().collect(),
+            _ if is_for_each => statement.arguments().iter().filter_map(Node::body).collect(),
+            _ => return false,
+        };
+        let inside = blocks.into_iter().filter(|part| part.kind == Kind::Block).flat_map(|block| &block.children);
+        let (checks, others): (Vec<_>, Vec<_>) =
+            inside.map(value_of).partition(|inner| self.is_check(inner) || self.wraps_checks(inner));
+        !checks.is_empty() && others.into_iter().all(only_binds)
     }
+
+    /// Whether a statement seems to change something that old statements can see, or to keep them from running.
+    fn alters(&self, statement: &Node, effects: &Effects) -> bool {
+        let changes = |node: &Node| match node.kind {
+            Kind::Call if effects::is_mutation(node) && !effects.is_own(node.callee()) => true,
+            // A name that the statement itself assigns was seen to be free.
+            Kind::Assign if std::ptr::eq(node, statement) => !only_binds(node),
+            Kind::Other if node.text == "update_expression" => !node.children.iter().all(|part| effects.is_own(part)),
+            Kind::Other => node.text == "nonlocal_statement" || node.text == "global_statement",
+            _ => effects.patched(node).is_some(),
+        };
+        let jumps = |node: &Node| match node.kind {
+            Kind::Return => node.text != "tail",
+            Kind::Other => ["continue", "break", "goto"].iter().any(|word| node.text.starts_with(word)),
+            _ => false,
+        };
+        statement.walk().any(changes) || names::walk_outside(statement, |node| node.kind == Kind::Function).any(jumps)
+    }
+}
+
+/// Whether a statement gives values to names, and to no part of an object.
+fn only_binds(statement: &Node) -> bool {
+    statement.kind == Kind::Assign
+        && !statement.children[0].walk().any(|part| matches!(part.kind, Kind::Member | Kind::Index))
+}
+
+/// A statement, or the value that it returns.
+fn value_of(statement: &Node) -> &Node {
+    statement.children.first().filter(|_| statement.kind == Kind::Return).unwrap_or(statement)
 }
 
 /// Where a test says how many assertions must run, a new one can stand in for an old.

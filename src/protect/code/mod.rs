@@ -2,10 +2,14 @@
 
 mod additions;
 mod body;
+mod helpers;
 mod imports;
 mod insertions;
+mod locals;
+mod macros;
 mod naming;
 mod pairing;
+mod rows;
 mod signature;
 mod tables;
 
@@ -26,6 +30,7 @@ pub struct Comparison<'a> {
     /// The before tree, with production code under its new names.
     root: &'a Node,
     tables: OnceCell<Tables>,
+    functions: OnceCell<helpers::Functions<'a>>,
     mentioned: OnceCell<HashSet<String>>,
     objections: RefCell<Vec<Objection>>,
 }
@@ -38,6 +43,7 @@ impl<'a> Comparison<'a> {
             after,
             root,
             tables: OnceCell::new(),
+            functions: OnceCell::new(),
             mentioned: OnceCell::new(),
             objections: RefCell::default(),
         }
@@ -85,12 +91,14 @@ impl<'a> Comparison<'a> {
     }
 
     fn existing(&self, pairing: &Pairing) {
-        for (before, after) in pairing.pairs.iter().filter(|(before, after)| before.meaning != after.meaning) {
-            if !self.keeps(before, after) {
+        for (before, after) in &pairing.pairs {
+            if before.meaning != after.meaning && !self.is_benchmark(before) && !self.keeps(before, after) {
                 self.object(self.name_edit(before, after));
             }
         }
-        let is_missed = |gone: &&&Node| !self.only_skips(gone) && !self.context.is_rehoused(self.before, gone);
+        let is_missed = |gone: &&&Node| {
+            !self.only_skips(gone) && !self.is_benchmark(gone) && !self.context.is_rehoused(self.before, gone)
+        };
         let successors = naming::Successors::among(self, &pairing.added);
         pairing.removed.iter().filter(is_missed).for_each(|gone| self.object(self.name_removal(gone, &successors)));
     }
@@ -108,20 +116,20 @@ impl<'a> Comparison<'a> {
                     }
                 });
         }
+        if let (Some(old), Some(new)) = (macros::test_items(before), macros::test_items(after)) {
+            return match (old.kind, new.kind) {
+                (Kind::Block, Kind::Block) => self.group(old, new, None),
+                _ => [old, new].iter().all(|items| items.has_word("{")) && self.keeps_token_items(old, new),
+            };
+        }
+        let keeps_group = |old: &Node, new: &Node| self.holds_declarations(old) && self.group(old, new, None);
         match (before.kind, before.body().zip(after.body())) {
-            (Kind::Class, Some((old, new))) => {
-                self.keeps_signature(before, after) && self.group(old, new, Some(before))
-            }
-            (Kind::Function, Some((old, new))) => {
-                self.keeps_signature(before, after)
-                    && match self.is_test(before) {
-                        true => self.keeps_test_body(after, old, new),
-                        false => {
-                            old.meaning == new.meaning || self.holds_declarations(old) && self.group(old, new, None)
-                        }
-                    }
-            }
-            _ => self.extends(before, after, &|old, new| self.holds_declarations(old) && self.group(old, new, None)),
+            (Kind::Class | Kind::Function, _) if !self.keeps_signature(before, after) => false,
+            (Kind::Class, Some((old, new))) => self.group(old, new, Some(before)),
+            (Kind::Function, Some((old, new))) if self.is_test(before) => self.keeps_test_body(after, old, new),
+            (Kind::Function, Some((old, new))) => old.meaning == new.meaning || keeps_group(old, new),
+            (Kind::Block, _) => self.group(before, after, None),
+            _ => self.extends(before, after, &keeps_group),
         }
     }
 
@@ -141,7 +149,7 @@ impl<'a> Comparison<'a> {
         if before.is(Kind::Block, "") {
             return block(before, after);
         }
-        if self.tables.get_or_init(|| Tables::of(self.before)).contains(before) {
+        if self.is_table(before) {
             return self.keeps_rows(before, after);
         }
         before.children.len() == after.children.len()
@@ -154,10 +162,20 @@ impl<'a> Comparison<'a> {
                 Language::Python => {
                     function.text.starts_with("test") && super::hooks::fixture_name(self.before, function).is_none()
                 }
-                Language::Go => function.text.starts_with("Test") && function.text != "TestMain",
+                Language::Go => {
+                    ["Test", "Fuzz"].iter().any(|kind| function.text.starts_with(kind)) && function.text != "TestMain"
+                }
                 Language::Rust => is_rust_test(function),
                 Language::JavaScript => false,
             }
+    }
+
+    /// A Go benchmark is no test, and no test depends on it unless one names it.
+    fn is_benchmark(&self, function: &Node) -> bool {
+        self.language() == Language::Go
+            && function.kind == Kind::Function
+            && function.text.starts_with("Benchmark")
+            && !self.mentioned().contains(function.text.as_str())
     }
 
     fn holds_declarations(&self, block: &Node) -> bool {

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Comparison;
 use crate::finding::Rule;
-use crate::protect::effects::brief;
-use crate::protect::objection::Objection;
+use crate::protect::objection::{Objection, brief};
 use crate::protect::{names, rules};
 use crate::syntax::{Assertion, Claim, Declaration, Kind, Marker, Node, Source, Test};
 
@@ -22,11 +21,6 @@ fn body<'a>(source: &Source, node: &'a Node) -> Option<&'a Node> {
     Declaration::of(source, node).map_or(Some(node), |declared| declared.callback)?.body()
 }
 
-fn tests_in<'a>(source: &'a Source, node: &Node) -> &'a [Test] {
-    let starting_before = |at| source.tests().partition_point(|test| test.span.start < at);
-    &source.tests()[starting_before(node.span.start)..starting_before(node.span.end)]
-}
-
 fn title(source: &Source, node: &Node) -> String {
     match (Declaration::of(source, node), names::declared(node).first()) {
         (Some(declared), _) if declared.title.kind == Kind::Str => declared.title.text.to_string(),
@@ -40,7 +34,7 @@ impl Comparison<'_> {
     pub(super) fn name_removal(&self, gone: &Node, successors: &Successors) -> Objection {
         let name = title(self.before, gone);
         let successor = body(self.before, gone).and_then(|body| successors.0.get(&body.meaning));
-        let objection = match (tests_in(self.before, gone), successor) {
+        let objection = match (self.before.tests_in(gone), successor) {
             ([], _) => Objection::new(&rules::HELPER, format!("`{name}` was removed")),
             (_, Some(successor)) => {
                 Objection::new(&rules::RENAMED, format!("`{name}` is now `{}`", title(self.after, successor)))
@@ -55,9 +49,9 @@ impl Comparison<'_> {
     }
 
     pub(super) fn name_edit(&self, before: &Node, after: &Node) -> Objection {
-        let (old, new) = (tests_in(self.before, before), tests_in(self.after, after));
+        let (old, new) = (self.before.tests_in(before), self.after.tests_in(after));
         let (old_part, new_part) = narrowed(before, after);
-        let in_table = || self.tables.get().is_some_and(|tables| before.walk().any(|node| tables.contains(node)));
+        let in_table = || before.walk().any(|node| self.is_table(node));
         let (rule, what) = match old.iter().zip(new).find_map(|(old, new)| self.describe(old, new)) {
             Some(description) => description,
             None if old_part.kind == Kind::Pragma && old_part.text.contains("output:") => {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::Comparison;
-use crate::protect::objection::Objection;
+use crate::protect::objection::{Objection, brief};
 use crate::protect::{effects, names, rules};
 use crate::syntax::{Declaration, Kind, Language, Node, Source};
 
@@ -81,7 +81,7 @@ impl<'a> Pairing<'a> {
             };
             latest.insert(sequence, after.span.end).is_some_and(|previous| previous > after.span.end)
         })?;
-        let message = format!("`{}` now runs in another order", effects::brief(comparison.after, after));
+        let message = format!("`{}` now runs in another order", brief(comparison.after, after));
         Some(Objection::new(&rules::HELPER, message).was(before).now(after))
     }
 }

@@ -4,28 +4,34 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::Comparison;
-use crate::protect::effects::Effects;
+use super::helpers::{can_fail, is_named_as_check};
 use crate::protect::names;
 use crate::syntax::{Declaration, Kind, Node, Source, collection};
 
+/// For a callee, the position of an argument and a key in it, whether that is a table.
+type KnownHelpers<'a> = HashMap<(u64, usize, Option<&'a str>), bool>;
+
 pub struct Tables(HashSet<(Kind, Range<usize>)>);
 
-impl Tables {
-    pub fn of(source: &Source) -> Self {
-        let mut tables = Self(HashSet::new());
-        let functions = source.root.walk().filter(|node| node.kind == Kind::Function);
-        std::iter::once(&source.root).chain(functions).for_each(|scope| tables.find(source, scope));
-        tables
+impl Comparison<'_> {
+    pub(super) fn is_table(&self, node: &Node) -> bool {
+        let can_have_rows = matches!(node.kind, Kind::List | Kind::Map)
+            || node.is(Kind::Template, "tagged")
+            || node.is(Kind::Other, "export_clause");
+        can_have_rows && self.tables.get_or_init(|| self.find_tables()).0.contains(&(node.kind, node.span.clone()))
     }
 
-    pub fn contains(&self, node: &Node) -> bool {
-        self.0.contains(&(node.kind, node.span.clone()))
+    fn find_tables(&self) -> Tables {
+        let functions = self.root.walk().filter(|node| node.kind == Kind::Function);
+        let mut known = KnownHelpers::new();
+        let tables = functions.chain([self.root]).flat_map(|scope| self.tables_in(scope, &mut known));
+        Tables(tables.map(|table| (table.kind, table.span.clone())).collect())
     }
 
     /// A named table counts only if nothing else in `scope` uses it.
-    fn find(&mut self, source: &Source, scope: &Node) {
+    fn tables_in<'n>(&self, scope: &'n Node, known: &mut KnownHelpers<'n>) -> Vec<&'n Node> {
+        let (mut tables, mut values) = (Vec::new(), Vec::new());
         let mut other_uses = HashMap::<&str, isize>::new();
-        let (mut named, mut values) = (HashSet::new(), Vec::new());
         for node in scope.walk() {
             match (node.kind, &node.children[..]) {
                 (Kind::Name, _) => *other_uses.entry(&node.text).or_default() += 1,
@@ -35,32 +41,58 @@ impl Tables {
                 }
                 _ => {}
             }
-            for table in driving(source, node).into_iter().map(collection) {
-                if table.kind == Kind::Name {
-                    *other_uses.entry(&table.text).or_default() -= 1;
-                    named.insert(table.text.as_str());
-                }
-                self.insert(table);
-            }
+            tables.extend(driving(self.before, node).chain(self.handed_over(node, known)));
         }
-        values
-            .into_iter()
-            .filter(|(name, _)| named.contains(name) && other_uses[name] == 0)
-            .for_each(|(_, table)| self.insert(table));
+        let mut named = HashSet::new();
+        for name in tables.iter().filter(|table| table.kind == Kind::Name) {
+            *other_uses.entry(&name.text).or_default() -= 1;
+            named.insert(name.text.as_str());
+        }
+        values.retain(|(name, _)| named.contains(name) && other_uses[name] == 0);
+        tables.extend(values.into_iter().map(|(_, table)| table));
+        tables
     }
 
-    fn insert(&mut self, table: &Node) {
-        if matches!(table.kind, Kind::List | Kind::Map)
-            || table.is(Kind::Template, "tagged")
-            || table.is(Kind::Other, "export_clause")
-        {
-            self.0.insert((table.kind, table.span.clone()));
+    /// The collections that `call` gives to a helper, which checks their entries one at a time.
+    fn handed_over<'n>(&self, call: &'n Node, known: &mut KnownHelpers<'n>) -> Vec<&'n Node> {
+        let mut tables = Vec::new();
+        for (position, argument) in call.arguments().iter().map(collection).enumerate() {
+            let whole = (argument.kind != Kind::Pair).then_some((None, argument));
+            let options = argument.children.iter().filter_map(|entry| match (entry.kind, &entry.children[..]) {
+                (Kind::Pair, [key, value]) => Some((Some(key.text.as_str()), collection(value))),
+                _ => None,
+            });
+            for (key, table) in whole.into_iter().chain(options) {
+                let is_table = || self.calls_helper(call, |home, helper| only_checks_each(home, helper, position, key));
+                if matches!(table.kind, Kind::List | Kind::Map | Kind::Name)
+                    && *known.entry((call.callee().meaning, position, key)).or_insert_with(is_table)
+                {
+                    tables.push(table);
+                }
+            }
         }
+        tables
     }
 }
 
+/// Whether all that `helper` does with the argument at `position`, or with its entry `key`, is to check each row.
+fn only_checks_each(source: &Source, helper: &Node, position: usize, key: Option<&str>) -> bool {
+    let mut parameters = helper.children[1].children.iter().filter(|parameter| parameter.text != "self");
+    let Some(parameter) = parameters.nth(position) else { return false };
+    let is_parameter = |node: &Node| node.is(Kind::Name, &parameter.text);
+    let is_entry = |node: &Node| node.kind == Kind::Member && is_parameter(&node.children[0]);
+    let is_table = |node: &Node| key.map_or(is_parameter(node), |key| is_entry(node) && node.text == key);
+    let is_other_entry = |node: &Node| key.is_some() && is_entry(node);
+
+    let body = &helper.children[2];
+    let loops = body.walk().flat_map(|node| driving(source, node)).filter(|table| is_table(table)).count();
+    let conditions = body.walk().filter(|node| node.kind == Kind::If && is_table(&node.children[0])).count();
+    let uses = names::walk_outside(body, is_other_entry).filter(|node| is_table(node) || is_parameter(node)).count();
+    loops > 0 && uses == loops + conditions
+}
+
 /// The collections whose entries `node` takes one at a time, to test or to export.
-fn driving<'a>(source: &Source, node: &'a Node) -> Vec<&'a Node> {
+fn driving<'a>(source: &Source, node: &'a Node) -> impl Iterator<Item = &'a Node> + use<'a> {
     let tables = match (node.kind, node.callee().text.as_str(), &node.children[..]) {
         (Kind::Call, "parametrize", [_, arguments @ ..]) => {
             [node.entry("argvalues").or(arguments.get(1)), node.entry("ids")]
@@ -77,74 +109,34 @@ fn driving<'a>(source: &Source, node: &'a Node) -> Vec<&'a Node> {
         (Kind::Other, "export_statement", [_, names]) if names.kind == Kind::Other => [Some(names), None],
         _ => [None, None],
     };
-    tables.into_iter().flatten().collect()
+    tables.into_iter().flatten().map(collection)
 }
 
 /// Whether a loop's body checks its row, and no row can end the loop or add to a result that is checked later.
 fn checks_each(source: &Source, body: &Node) -> bool {
     let is_check = |node: &Node| {
-        let name = node.callee().text.to_lowercase();
-        let is_helper = node.kind == Kind::Call
-            && ["assert", "check", "test", "verify", "expect", "run"].iter().any(|verb| name.starts_with(verb));
-        let seeds_fuzzing = node.kind == Kind::Call && node.callee().dotted().is_some_and(|name| name == "f.Add");
-        is_helper || seeds_fuzzing || source.claim(node).is_some() || Declaration::of(source, node).is_some()
+        let is_helper =
+            is_named_as_check(node) || node.kind == Kind::Call && node.callee().text.to_lowercase().starts_with("run");
+        is_helper || can_fail(source, node) || Declaration::of(source, node).is_some() || seeds_fuzzing(source, node)
     };
-    let ends_loop = |node: &Node| node.kind == Kind::Other && node.text.starts_with("break");
+    let is_break = |node: &Node| node.kind == Kind::Other && node.text.starts_with("break");
+    let has_label = |node: &Node| is_break(node) && node.children.len() > 1;
+    let ends_loop =
+        names::walk_outside(body, |inner| inner.kind == Kind::Loop).any(is_break) || body.walk().any(has_label);
     let own = names::bound([body], source.language);
-    let accumulates =
-        |node: &Node| node.kind == Kind::Assign && node.text == "+=" && !own.contains(node.children[0].text.as_str());
-    body.walk().any(is_check) && !body.walk().any(|node| ends_loop(node) || accumulates(node))
+    let accumulates = |node: &Node| node.is(Kind::Assign, "+=") && !own.contains(node.children[0].text.as_str());
+    body.walk().any(is_check) && !ends_loop && !body.walk().any(accumulates)
 }
 
-impl Comparison<'_> {
-    /// Whether every old row is still there, in order, and the new ones do nothing else.
-    pub(super) fn keeps_rows(&self, before: &Node, after: &Node) -> bool {
-        if before.kind == Kind::Template {
-            let [old, new] = [before, after].map(template_rows);
-            let mut remaining = new.iter();
-            return old.first() == new.first() && old.iter().all(|row| remaining.any(|candidate| candidate == row));
-        }
-        let mut old = before.children.iter().peekable();
-        let added: Vec<_> =
-            after.children.iter().filter(|new| old.next_if(|old| self.keeps_row(old, new)).is_none()).collect();
-        let key = |entry: &Node| {
-            entry
-                .children
-                .first()
-                .filter(|key| entry.kind == Kind::Pair && key.kind != Kind::Other)
-                .map(|key| key.meaning)
-        };
-        let old_keys: HashSet<_> = before.children.iter().filter_map(key).collect();
-        let overrides =
-            |entry: &&Node| before.kind == Kind::Map && key(entry).is_none_or(|key| old_keys.contains(&key));
-        let effects = Effects::of(self.after, &added);
-        let has_effect = |row: &&Node| effects.on_load(row, |_| true).is_some() || row.entry("only").is_some();
-        old.next().is_none() && !added.iter().any(|row| overrides(row) || has_effect(row))
+/// Whether `call` is `Add` on the `*testing.F` of the function around it.
+fn seeds_fuzzing(source: &Source, call: &Node) -> bool {
+    if call.kind != Kind::Call || !call.callee().is(Kind::Member, "Add") {
+        return false;
     }
-
-    /// A `pytest.param` may lose a skip.
-    fn keeps_row(&self, before: &Node, after: &Node) -> bool {
-        if before.meaning == after.meaning {
-            return true;
-        }
-        let Some(marks) = before.entry("marks").filter(|marks| before.kind == Kind::Call && self.is_skip(marks)) else {
-            return false;
-        };
-        let unmarked = before
-            .clone()
-            .edited(|parts| parts.retain(|part| part.children.last().is_none_or(|value| value.span != marks.span)));
-        let cells = match unmarked.arguments() {
-            [only] => only.clone(),
-            cells => before.recast(Kind::List, "tuple", cells.to_vec()),
-        };
-        [unmarked.meaning, cells.meaning].contains(&after.meaning)
-    }
-}
-
-/// The heading of a tagged template, then its rows.
-fn template_rows(table: &Node) -> Vec<Vec<u64>> {
-    let Some((heading, pieces)) = table.children.split_first() else { return Vec::new() };
-    let rows =
-        pieces.chunks(2 * heading.text.split('|').count()).map(|row| row.iter().map(|piece| piece.meaning).collect());
-    std::iter::once(vec![heading.meaning]).chain(rows).collect()
+    let items = &source.root.children;
+    let around = items.get(items.partition_point(|item| item.span.end <= call.span.start));
+    let mut parameters =
+        around.and_then(|function| function.children.get(1)).into_iter().flat_map(|list| &list.children);
+    let receiver = parameters.find(|parameter| call.callee().children[0].is(Kind::Name, &parameter.text));
+    receiver.is_some_and(|receiver| receiver.walk().any(|kind| kind.dotted().as_deref() == Some("testing.F")))
 }

@@ -45,6 +45,7 @@ pub fn plain(command: &str) -> String {
         match word.split_once('=').map_or(word.as_str(), |(option, _)| option) {
             _ if word.contains(char::is_whitespace) => kept.push(format!("'{word}'")),
             _ if word.contains([';', '&', '|', '$', '`']) => kept.push(word),
+            "run" if kept.last().is_some_and(|program| matches!(program.as_str(), "npm" | "pnpm" | "yarn")) => {}
             flag if QUIET_FLAGS.contains(&flag) => {}
             flag if SHORT_QUIET_FLAGS.contains(&flag) && this_command.any(takes_short_flags) => {}
             option if QUIET_OPTIONS.contains(&option) => {

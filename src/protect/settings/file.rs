@@ -10,7 +10,7 @@ use similar::TextDiff;
 use super::edit::{Edit, Objection, edits};
 use crate::change::{Change, FileChange};
 use crate::finding::{Excerpt, Finding, Severity};
-use crate::project::document::{self, Value};
+use crate::project::document::{self, Format, Value};
 use crate::project::{Family, Globs, Project, Role};
 use crate::syntax::Language;
 use crate::tree::{File, Mode, Tree};
@@ -76,6 +76,13 @@ impl<'a> SettingsFile<'a> {
     pub fn documents(&self) -> Result<Both<Value>> {
         let [before, after] =
             self.versions.map(|file| file.map_or(Ok(Value::Null), |file| document::parse(self.path, &file.bytes)));
+        // Some tools reject a file that repeats a key, so that is put up with only where it was already so.
+        if before.is_err()
+            && Format::of(self.path) == Some(Format::Yaml)
+            && let [Some(before), Some(after)] = self.texts.each_ref().map(|text| document::yaml_with_repeats(text))
+        {
+            return Ok([before, after]);
+        }
         Ok([before?, after?])
     }
 

@@ -41,10 +41,11 @@ struct Step {
 }
 
 pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
-    if file.is_new() {
-        return Ok(Vec::new());
-    }
-    let [before, after] = file.documents()?;
+    let [before, after] = match file.documents() {
+        Ok(documents) => documents,
+        Err(_) if !may_run_tests(file) => return Ok(Vec::new()),
+        Err(error) => return Err(error),
+    };
     let steps = test_steps(file, &before);
     if steps.is_empty() || before == after {
         return Ok(Vec::new());
@@ -61,6 +62,12 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
         objections.extend(narrowed.iter().map(|edit| edit.objection(&CI_TEST_STEP)));
     }
     Ok(objections)
+}
+
+/// Reads the earlier version as if it were all commands, for want of its keys.
+fn may_run_tests(file: &SettingsFile) -> bool {
+    let text = &file.texts[0];
+    is_test_script(file, Path::new(""), text) || text.contains("invigilate") || text.contains("uses: ./")
 }
 
 /// Whether another workflow now has the same step, on no fewer triggers.
@@ -222,10 +229,12 @@ fn narrowed_triggers(before: &Value, after: &Value) -> Vec<Edit> {
     let mut edits = edits(&before, &after);
     edits.retain(|edit| match edit.name() {
         _ if before[&edit.key[0]].is_null() && edit.key[0] != "workflow" => false,
+        // With a filter for tags alone, no push to a branch counts.
+        "tags" if edit.is_new() => after[&edit.key[0]]["branches"].is_null(),
         "branches" | "tags" | "paths" | "types" => {
             let excludes = edit.gained().iter().any(|item| item.as_str().is_some_and(|glob| glob.starts_with('!')));
-            !edit.after.is_null() && (edit.is_new() && edit.name() != "tags" || excludes || !edit.lost().is_empty())
-                || edit.name() == "tags" && edit.is_new() && after[&edit.key[0]]["branches"].is_null()
+            let takes_all = edit.after.is_null() || items(&edit.after) == ["**"];
+            !takes_all && (edit.is_new() || excludes || !edit.lost().is_empty())
         }
         "branches-ignore" | "tags-ignore" | "paths-ignore" => !edit.gained().into_iter().all(is_documentation),
         name => matches!(name, "trigger" | "rules"),

@@ -1,4 +1,4 @@
-//! JavaScript's assertions: `expect`, `assert`, chai's chains and supertest.
+//! JavaScript's assertions: `expect`, `assert`, chai's chains, AVA and supertest.
 
 use super::Claim;
 use crate::syntax::{Kind, Node, Source};
@@ -82,9 +82,24 @@ fn expects_response(node: &Node) -> bool {
     node.kind == Kind::Call && links.any(|link| link.is(Kind::Member, "expect") && link.children[0].kind == Kind::Call)
 }
 
+/// AVA's assertions are methods of the test's context.
+fn ava(source: &Source, call: &Node) -> Option<Claim> {
+    let callee = call.callee();
+    let is_on_context =
+        call.kind == Kind::Call && callee.kind == Kind::Member && callee.children[0].is(Kind::Name, "t");
+    if !is_on_context || !source.imports().iter().any(|import| import.module == "ava") {
+        return None;
+    }
+    match (callee.text.as_str(), call.arguments()) {
+        ("is" | "deepEqual", [actual, expected, ..]) => Some(Claim::equal(actual, expected)),
+        ("log" | "plan" | "teardown" | "timeout" | "try" | "end", _) => None,
+        _ => Some(Claim::Other),
+    }
+}
+
 pub fn claim(source: &Source, node: &Node) -> Option<Claim> {
     let Some(Chain { subject, words, arguments }) = Chain::of(source, node) else {
-        return expects_response(node).then_some(Claim::Other);
+        return ava(source, node).or_else(|| expects_response(node).then_some(Claim::Other));
     };
     let (matcher, manner) = words.split_last().map_or(("ok", &[][..]), |(matcher, manner)| (*matcher, manner));
     let operands: Vec<_> = subject.into_iter().chain(arguments).collect();

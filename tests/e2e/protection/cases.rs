@@ -80,3 +80,13 @@ fn rust() {
 fn other_languages_and_data() {
     run(include_str!("cases/other.txt"));
 }
+
+#[test]
+fn existing_tests_grow() {
+    run(include_str!("cases/growth.txt"));
+}
+
+#[test]
+fn tests_change_files() {
+    run(include_str!("cases/departures.txt"));
+}

@@ -100,3 +100,24 @@ fn gitlab_jobs_are_read_with_their_templates() {
         Append(GITLAB, "pages:\n  script: mkdocs build\n"),
     ]);
 }
+
+#[test]
+fn a_filter_that_takes_every_branch_narrows_nothing() {
+    before().allows(&[Replace(CI, "pull_request:", "pull_request: { branches: '**' }")]);
+}
+
+#[test]
+fn a_workflow_that_did_not_parse_is_read_as_well_as_can_be() {
+    let repeating = python_project().with(CI, "name: a\nname: b\njobs:\n  test:\n    steps:\n      - run: pytest\n");
+    repeating.allows(&[Replace(CI, "name: a", "name: c")]);
+    repeating.refuses("ci-test-step-changed", &[Replace(CI, "pytest", "pytest --co")]);
+    repeating.refuses("settings-unreadable", &[Replace(CI, "steps:", "<<: { if: false }\n    steps:")]);
+    before().refuses("settings-unreadable", &[Append(CI, "on: push\n")]);
+    python_project().with(CI, "jobs: *\nrun: twine upload\n").allows(&[Replace(CI, "upload", "check")]);
+}
+
+#[test]
+fn tasks_are_known_however_they_are_asked_for() {
+    let steps = "jobs:\n  all:\n    steps:\n      - run: pnpm test\n      - run: tox -elint\n";
+    python_project().with(CI, steps).allows_each(&[Replace(CI, "pnpm", "pnpm run"), Replace(CI, "-elint", "-edocs")]);
+}
