@@ -41,6 +41,7 @@ impl Format {
             Self::Ini => ini(&text)?,
             Self::Json => jsonc_parser::parse_to_serde_value(&text, &jsonc_parser::ParseOptions::default())?,
             Self::Yaml => {
+                ensure!(is_shallow(&text), "it is nested more than {} deep", limits::NESTING);
                 let mut value: yaml_serde::Value = yaml_serde::from_str(&text)?;
                 value.apply_merge()?;
                 serde_json::to_value(value)?
@@ -60,7 +61,7 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<Value> {
 
 /// YAML in which the last of a repeated key wins. `None` if it merges mappings too, which this reading would miss.
 pub fn yaml_with_repeats(text: &str) -> Option<Value> {
-    let is_plain = text.len() as u64 <= limits::PARSED_FILE_BYTES && !text.contains("<<:");
+    let is_plain = text.len() as u64 <= limits::PARSED_FILE_BYTES && is_shallow(text) && !text.contains("<<:");
     is_plain.then(|| yaml_serde::from_str(text).ok())?
 }
 
@@ -94,6 +95,19 @@ pub fn find_all<'a>(value: &'a Value, name: &str) -> Vec<&'a Value> {
             .collect(),
         _ => Vec::new(),
     }
+}
+
+/// The YAML reader takes quadratic time over deep brackets before it gives up on them.
+fn is_shallow(text: &str) -> bool {
+    let mut depth = 0_usize;
+    text.bytes().all(|byte| {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth <= limits::NESTING
+    })
 }
 
 fn ini(text: &str) -> Result<Value> {

@@ -1,18 +1,16 @@
 //! What the rest of the change says about one file: where code has moved, and what its imports mean.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::arrivals::{self, Arrivals};
 use super::objection::Objection;
 use super::renames::Renames;
 use super::{modules, names};
 use crate::change::Change;
 use crate::project::Role;
 use crate::syntax::{Import, Kind, Language, Node, Source, is_rust_test};
-
-/// The file that each piece of test code is in after the change, by its meaning.
-type Arrivals = HashMap<u64, PathBuf>;
 
 pub struct Context<'a> {
     pub change: &'a Change<'a>,
@@ -61,13 +59,11 @@ impl<'a> Context<'a> {
         if renames.names.is_empty() {
             return objections;
         }
-
         let remaining = compare(&renames.apply(before, after));
         if remaining.len() >= objections.len() {
             return objections;
         }
         self.followed().production = true;
-
         remaining
     }
 
@@ -105,20 +101,7 @@ impl<'a> Context<'a> {
 
     /// The top-level statements that test files gained.
     pub fn arrivals(&self) -> &Arrivals {
-        self.arrivals.get_or_init(|| {
-            let mut arrivals = Arrivals::new();
-            for file in self.change.files.iter().filter(|file| file.role == Role::Test) {
-                let [old, new] = [file.source_before(), file.source_after()].map(|source| {
-                    source
-                        .iter()
-                        .flat_map(|source| &source.root.children)
-                        .map(|item| item.meaning)
-                        .collect::<HashSet<_>>()
-                });
-                arrivals.extend(new.difference(&old).map(|meaning| (*meaning, file.path.clone())));
-            }
-            arrivals
-        })
+        self.arrivals.get_or_init(|| arrivals::in_test_files(self.change))
     }
 
     /// Whether all the tests in an item that left a Rust production file are now, intact, in another.
@@ -126,7 +109,7 @@ impl<'a> Context<'a> {
         if source.language != Language::Rust || self.change.before.project.role(&source.path).is_protected() {
             return false;
         }
-        let arrivals = self.inline_arrivals.get_or_init(|| self.find_inline_arrivals());
+        let arrivals = self.inline_arrivals.get_or_init(|| arrivals::of_rust_tests(self.change));
         let homes: Option<Vec<_>> = item
             .walk()
             .filter(|node| is_rust_test(node))
@@ -136,49 +119,6 @@ impl<'a> Context<'a> {
         self.followed().production = true;
         self.followed().files.insert(source.path.clone(), home.to_path_buf());
         true
-    }
-
-    /// The Rust tests that surely run in the changed files of modules that are declared.
-    fn find_inline_arrivals(&self) -> Arrivals {
-        let sources = || {
-            self.change
-                .files
-                .iter()
-                .filter_map(|file| file.source_after())
-                .filter(|source| source.language == Language::Rust)
-        };
-        let is_open = |module: &&Node| {
-            module.kind == Kind::Class
-                && module
-                    .decorators()
-                    .iter()
-                    .all(|attribute| attribute.arguments().iter().all(|condition| condition.text == "test"))
-        };
-        let declared: names::Names = sources()
-            .flat_map(|source| source.root.walk().filter(is_open))
-            .map(|module| module.text.as_str())
-            .collect();
-        let is_built = |source: &Source| {
-            let is_old = self.change.file(&source.path).is_some_and(|file| file.before.is_some());
-            is_old
-                || modules::folder(&source.path).ends_with("tests")
-                || modules::import_path(&source.path)
-                    .file_name()
-                    .is_some_and(|name| declared.contains(&*name.to_string_lossy()))
-        };
-        let mut arrivals = HashMap::new();
-        for source in sources().filter(|source| is_built(source) && !super::inline::shadows_assertions(source)) {
-            let running: HashSet<_> =
-                source.tests().iter().filter(|test| test.fixed_name).map(|test| &test.span).collect();
-            arrivals.extend(
-                source
-                    .root
-                    .walk()
-                    .filter(|node| running.contains(&node.span))
-                    .map(|test| (test.meaning, source.path.clone())),
-            );
-        }
-        arrivals
     }
 
     /// The test code that `module` meant to the file `from`, if it is any.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::code::Comparison;
 use super::objection::Objection;
-use super::{Context, data, departures, doctests, inline, moves, reach, rules, settings};
+use super::{Context, assertion_macros, data, departures, doctests, inline, moves, reach, rules, settings};
 use crate::change::FileChange;
 use crate::finding::Finding;
 use crate::project::Role;
@@ -21,8 +21,8 @@ pub fn inspect(context: &Context, file: &FileChange, successor: &FileChange, str
     let change = context.change;
     let mut objections = match (file.role, &file.before, &successor.after) {
         (Role::Settings, ..) => return settings::inspect(change, file),
-        (Role::Production, ..) if inline::may_hold_tests(change, file) => inline::inspect(context, file, strict)?,
-        (Role::Production, ..) | (_, None, None) => Vec::new(),
+        (Role::Production, ..) => inline::inspect(context, file, strict)?,
+        (_, None, None) => Vec::new(),
         (Role::Data, None, Some(after)) => data::added(change, file, after)?,
         (_, None, Some(_)) => reach::new_file(context, file)?,
         (_, Some(_), None) if !strict && is_merged_away(context, file)? => Vec::new(),
@@ -133,7 +133,7 @@ fn edit(
         objections.extend(doctests::compare(context, old, new));
     }
     objections.extend(reach::new_names(context.change, Some(old), new)?);
-    objections.extend(inline::new_macros(Some(old), new));
+    objections.extend(assertion_macros::newly_redefined(Some(old), new));
     Ok(objections)
 }
 

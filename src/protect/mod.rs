@@ -1,6 +1,8 @@
 //! Proves that every existing test, and all that it depends on, still means the same.
 
 mod approval;
+mod arrivals;
+mod assertion_macros;
 mod code;
 mod context;
 mod data;
@@ -10,6 +12,7 @@ mod effects;
 mod file;
 #[cfg(test)]
 mod fuzz;
+mod gates;
 mod hooks;
 mod inline;
 mod modules;
@@ -29,7 +32,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::change::Change;
+use crate::change::{Change, FileChange};
 use crate::finding::{Finding, Rule};
 use crate::judgement::Census;
 use crate::project::Role;
@@ -58,17 +61,20 @@ pub fn inspect(change: &Change, strict: bool) -> Result<Protection> {
     let moves = moves::find(change);
     let arrived: HashSet<_> = moves.values().collect();
     let context = Context::new(change, moves.clone());
-    let judged = change.files.par_iter().filter(|file| !arrived.contains(&file.path)).map(|file| {
+    let judge = |file: &FileChange| {
         let successor = moves.get(&file.path).and_then(|path| change.file(path));
         file::inspect(&context, file, successor.unwrap_or(file), strict)
-    });
-    let findings = judged.collect::<Result<Vec<_>>>()?.concat();
-    let holders: Vec<_> = (change.files.iter())
-        .filter(|file| {
-            matches!(file.role, Role::Test | Role::Helper)
-                || file.role == Role::Production && inline::may_hold_tests(change, file)
-        })
-        .collect();
+    };
+    let may_bear_on_tests = |file: &&FileChange| file.role.is_protected() || inline::may_hold_tests(change, file);
+    let files: Vec<_> = change.files.iter().filter(may_bear_on_tests).collect();
+    let judged: Vec<_> = files.iter().copied().filter(|file| !arrived.contains(&file.path)).collect();
+    // Starting the threads costs more than one file takes.
+    let findings = match judged[..] {
+        [] => Vec::new(),
+        [only] => judge(only)?,
+        _ => judged.into_par_iter().map(judge).collect::<Result<Vec<_>>>()?.concat(),
+    };
+    let holders: Vec<_> = files.iter().filter(|file| !matches!(file.role, Role::Data | Role::Settings)).collect();
     let followed = context.into_followed();
     let is_intact = |from: &PathBuf| findings.iter().all(|finding| finding.path != *from);
     Ok(Protection {

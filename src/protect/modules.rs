@@ -1,6 +1,6 @@
 //! Which files an import can mean, and which existing tests lie near a file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 
 use crate::change::Change;
 use crate::project::Role;
+use crate::project::trace::resolve;
 use crate::syntax::{Language, Source};
 
 const INDEX_FILES: [&str; 4] = ["__init__", "index", "mod", "lib"];
@@ -32,14 +33,7 @@ pub fn relative(from: &Path, module: &str) -> Option<PathBuf> {
         }
         _ => module.to_owned(),
     };
-    let mut path = folder(from).to_owned();
-    for step in Path::new(&steps).components() {
-        match step {
-            Component::ParentDir => drop(path.pop()),
-            Component::Normal(name) => path.push(name),
-            _ => {}
-        }
-    }
+    let path = resolve(folder(from), &steps);
     Some(if Language::of(&path).is_some() || path.ends_with("index") { import_path(&path) } else { path })
 }
 

@@ -26,12 +26,8 @@ pub fn new_file(context: &Context, file: &FileChange) -> Result<Vec<Objection>> 
     let is_go = Language::of(path) == Some(Language::Go);
     let has_neighbours = || Ok::<_, anyhow::Error>(!modules::existing_tests(change, folder(path), !is_go)?.is_empty());
     let Some(source) = file.source_after() else {
-        let is_unread = loads_by_itself && has_neighbours()?;
-        return Ok(Vec::from_iter(
-            is_unread.then(|| {
-                Objection::new(&rules::SETUP, "this new file loads before existing tests, and cannot be read")
-            }),
-        ));
+        let unread = Objection::new(&rules::SETUP, "this new file loads before existing tests, and cannot be read");
+        return Ok(if loads_by_itself && has_neighbours()? { vec![unread] } else { Vec::new() });
     };
     let mut objections = if loads_by_itself {
         let empty = Source::parse(path, b"");
@@ -119,35 +115,29 @@ fn automatic_mock(change: &Change, path: &Path) -> Result<Option<Objection>> {
 
 /// A new module that an import in an existing test now finds.
 fn shadowed_module(change: &Change, path: &Path) -> Result<Option<Objection>> {
+    let Some(language @ (Language::Python | Language::JavaScript)) = Language::of(path) else { return Ok(None) };
     let module = modules::import_path(path);
-    let language = Language::of(path);
+    let Some(name) = module.file_name().map(|name| name.to_string_lossy()) else { return Ok(None) };
     // Marking a folder that is already there as a package changes no import.
     let is_marker = path.ends_with("__init__.py") && !change.before.tree.children(&module)?.is_empty();
-    let Some(name) =
-        module.file_name().filter(|_| matches!(language, Some(Language::Python | Language::JavaScript)) && !is_marker)
-    else {
-        return Ok(None);
-    };
-    let name = name.to_string_lossy();
     let is_named_as_test = name.contains("test") || name.contains(".spec");
-    if is_named_as_test && change.before.project.role(path) == Role::Test {
+    if is_marker || is_named_as_test && change.before.project.role(path) == Role::Test {
         return Ok(None);
     }
+    let is_on_path = |imported: &str| match imported.split_once('.') {
+        Some(_) if module.ends_with(imported.replace('.', "/")) => true,
+        parts => parts.map_or(imported, |(package, _)| package) == name && !is_package(change, folder(&module)),
+    };
     let imports_it = |source: &Source| {
         let finds = |imported: &str| match modules::relative(&source.path, imported) {
             Some(target) => target == module,
-            None => {
-                source.language == Language::Python
-                    && (imported.split('.').next() == Some(&name) && !is_package(change, folder(&module))
-                        || imported.contains('.') && module.ends_with(imported.replace('.', "/")))
-            }
+            None => language == Language::Python && is_on_path(imported),
         };
-        Some(source.language) == language && source.imports().iter().any(|import| finds(&import.module))
+        source.language == language && source.imports().iter().any(|import| finds(&import.module))
     };
-    let top = if language == Some(Language::Python) {
-        folder(&module)
-    } else {
-        module.iter().next().map_or(Path::new(""), Path::new)
+    let top = match language {
+        Language::Python => folder(&module),
+        _ => module.iter().next().map_or(Path::new(""), Path::new),
     };
     let user = modules::first_user(change, &modules::existing_tests(change, top, true)?, &name, imports_it)?;
     Ok(user.map(|user| {
@@ -176,26 +166,22 @@ pub fn new_names(change: &Change, before: Option<&Source>, after: &Source) -> Re
     let mut objections = Vec::new();
     for (name, statement) in new {
         let uses = |source: &Source| {
-            let has_own = source.root.walk().any(|item| item.kind == Kind::Function && item.text == name);
-            !has_own
-                && if is_go {
+            let is_asked_for = match after.language {
+                Language::Go => {
                     package(source) == package(after)
                         && names::visible(&source.root.children, Language::Go).contains(name)
-                } else {
-                    hooks::requested(&source.root).contains(name)
                 }
+                _ => hooks::requested(&source.root).contains(name),
+            };
+            is_asked_for && !source.root.walk().any(|own| own.is(Kind::Function, name))
         };
-        let user = modules::first_user(change, &neighbours, name, uses)?;
-        if user.is_some() || !is_go && PYTEST_FIXTURES.contains(&name) && !neighbours.is_empty() {
-            let whose = user.map(|user| format!(" in `{}`", user.path.display())).unwrap_or_default();
-            objections.push(
-                Objection::new(
-                    &rules::SHADOWED,
-                    format!("the new `{name}` is what existing tests{whose} get under that name"),
-                )
-                .now(statement),
-            );
-        }
+        let whose = match modules::first_user(change, &neighbours, name, uses)? {
+            Some(user) => format!(" in `{}`", user.path.display()),
+            None if !is_go && PYTEST_FIXTURES.contains(&name) && !neighbours.is_empty() => String::new(),
+            None => continue,
+        };
+        let message = format!("the new `{name}` is what existing tests{whose} get under that name");
+        objections.push(Objection::new(&rules::SHADOWED, message).now(statement));
     }
     Ok(objections)
 }

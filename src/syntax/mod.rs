@@ -6,6 +6,7 @@ mod lower;
 mod node;
 mod outline;
 mod parse;
+mod typescript;
 
 use std::collections::HashMap;
 use std::ops::Range;

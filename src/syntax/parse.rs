@@ -11,6 +11,7 @@ use similar::{Algorithm, DiffTag};
 use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, Tree};
 
 use super::Language;
+use super::typescript::disambiguated;
 use crate::limits;
 
 /// Past this the line diff turns coarse, which only means that less of the first tree is reused.
@@ -23,6 +24,8 @@ thread_local! {
 pub struct Parsed {
     pub text: String,
     pub tree: Tree,
+    /// What the parser was given, where that is not the text itself.
+    stand_in: Option<String>,
 }
 
 impl Parsed {
@@ -31,18 +34,20 @@ impl Parsed {
             return None;
         }
         let text = decode(language, bytes)?;
-        let grammar = match path.extension()?.to_str()? {
-            "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-            "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
-            _ => grammar(language),
+        let (grammar, stand_in) = match path.extension()?.to_str()? {
+            "ts" | "mts" | "cts" => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), Some(disambiguated(&text))),
+            "tsx" => (tree_sitter_typescript::LANGUAGE_TSX.into(), Some(disambiguated(&text))),
+            _ => (grammar(language), None),
         };
-        let tree = parse(&grammar, &text, earlier.map(|earlier| earlier.edited_into(&text)).as_ref())?;
-        Some(Self { text, tree })
+        let input = stand_in.as_ref().unwrap_or(&text);
+        let tree = parse(&grammar, input, earlier.map(|earlier| earlier.edited_into(input)).as_ref())?;
+        Some(Self { text, tree, stand_in })
     }
 
     /// The tree, told of each run of lines that differs in `text`.
     fn edited_into(&self, text: &str) -> Tree {
-        let [old, new] = [&self.text, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let input = self.stand_in.as_deref().unwrap_or(&self.text);
+        let [old, new] = [input, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let deadline = Some(Instant::now() + DIFF_PATIENCE);
         let mut tree = self.tree.clone();
         let (mut byte, mut row) = (0, 0);

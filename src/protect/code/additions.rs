@@ -54,17 +54,7 @@ impl<'a, 'c> Scope<'a, 'c> {
     pub fn uses(&self, name: &str) -> bool {
         let language = self.comparison.language();
         let visible = self.visible.get_or_init(|| match self.class {
-            Some(_) => {
-                let is_own = |member: &&Node| {
-                    member.kind == Kind::Member
-                        && member
-                            .children
-                            .first()
-                            .is_some_and(|object| matches!(object.text.as_str(), "self" | "cls" | "this"))
-                };
-                let members = self.before.walk().filter(is_own).map(|member| member.text.as_str());
-                members.chain(self.before.children.iter().flat_map(names::declared)).collect()
-            }
+            Some(_) => members_in_use(self.before),
             None => names::visible(&self.before.children, language),
         });
         let inherited = self
@@ -82,12 +72,8 @@ impl<'a, 'c> Scope<'a, 'c> {
     fn inherited_by(&self, class: &Node, depth: usize) -> Vec<String> {
         let Comparison { before, context, .. } = self.comparison;
         let mut members = Vec::new();
-        for base in class.children[1]
-            .children
-            .iter()
-            .filter(|base| depth > 0 && base.text != "TestCase" && base.text != class.text)
-            .take(DEEPEST_INHERITANCE)
-        {
+        let is_own_base = |base: &&Node| depth > 0 && base.text != "TestCase" && base.text != class.text;
+        for base in class.children[1].children.iter().filter(is_own_base).take(DEEPEST_INHERITANCE) {
             let import = before.imports().iter().find(|import| import.local == names::root_of(base).text);
             let home = import.and_then(|import| context.helper_before(&before.path, &import.module));
             let root = home.as_ref().map_or(&before.root, |home| &home.root);
@@ -200,36 +186,29 @@ impl<'a, 'c> Scope<'a, 'c> {
     }
 
     fn shadowing(&self, statement: &Node) -> Option<Objection> {
-        let Comparison { after, .. } = self.comparison;
-        let is_method = statement.receiver().is_some();
-        let is_impl = statement.kind == Kind::Class && statement.has_word("impl");
-        let name = if is_method || is_impl {
-            let mut owners = statement.children[3..]
-                .iter()
-                .filter(|part| part.text != "result")
-                .flat_map(Node::walk)
-                .filter(|node| node.kind == Kind::Name);
-            let methods = if is_impl { &statement.children[2].children } else { std::slice::from_ref(statement) };
-            let is_reached = |name: &&str| {
-                IMPLICIT_METHODS.contains(name)
-                    || is_impl && self.comparison.mentioned().contains(*name) && *name != "new"
-            };
-            let is_old_type = owners.next().is_some_and(|owner| self.uses(&owner.text));
-            methods.iter().map(|method| method.text.as_str()).find(is_reached).filter(|_| is_old_type)?
-        } else if let Some(fixture) = hooks::fixture_name(after, statement).filter(|fixture| self.requests(fixture)) {
-            fixture
+        let name = if statement.receiver().is_some() || statement.kind == Kind::Class && statement.has_word("impl") {
+            self.reached_method(statement)?
         } else {
-            let exported = statement
-                .children
-                .first()
-                .filter(|target| statement.kind == Kind::Assign && target.kind == Kind::Member);
-            let exported = exported.map(|target| target.text.as_str()).filter(|name| self.is_exported(name));
-            exported.or_else(|| names::declared(statement).into_iter().find(|name| self.uses(name)))?
+            let fixture = hooks::fixture_name(self.comparison.after, statement).filter(|name| self.requests(name));
+            let target = statement.children.first().filter(|_| statement.kind == Kind::Assign);
+            let export = target.filter(|target| target.kind == Kind::Member && self.is_exported(&target.text));
+            let declared = || names::declared(statement).into_iter().find(|name| self.uses(name));
+            fixture.or(export.map(|export| export.text.as_str())).or_else(declared)?
         };
-        Some(
-            Objection::new(&rules::SHADOWED, format!("the new `{name}` replaces the one that existing tests use"))
-                .now(statement),
-        )
+        let message = format!("the new `{name}` replaces the one that existing tests use");
+        Some(Objection::new(&rules::SHADOWED, message).now(statement))
+    }
+
+    /// A Go method, or a method of a Rust `impl`, that an existing type gains and existing code would call.
+    fn reached_method<'n>(&self, statement: &'n Node) -> Option<&'n str> {
+        let signature = statement.children[3..].iter().filter(|part| part.text != "result");
+        let owner = signature.flat_map(Node::walk).find(|node| node.kind == Kind::Name)?;
+        let is_impl = statement.kind == Kind::Class;
+        let is_reached = |name: &&str| {
+            IMPLICIT_METHODS.contains(name) || is_impl && *name != "new" && self.comparison.mentioned().contains(*name)
+        };
+        let methods = if is_impl { &statement.children[2].children } else { std::slice::from_ref(statement) };
+        methods.iter().map(|method| method.text.as_str()).find(is_reached).filter(|_| self.uses(&owner.text))
     }
 
     /// Whether the file already gave a member of this name a value.
@@ -255,6 +234,14 @@ impl<'a, 'c> Scope<'a, 'c> {
                 .now(statement)
         })
     }
+}
+
+/// The members that the body of a class declares, or takes from its own objects.
+fn members_in_use(body: &Node) -> Names<'_> {
+    let is_own =
+        |node: &&Node| node.kind == Kind::Member && matches!(node.children[0].text.as_str(), "self" | "cls" | "this");
+    let taken = body.walk().filter(is_own).map(|member| member.text.as_str());
+    taken.chain(body.children.iter().flat_map(names::declared)).collect()
 }
 
 /// Type tests are never run, so a statement in one does nothing to the others.

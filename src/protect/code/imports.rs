@@ -8,7 +8,7 @@ use super::additions::Scope;
 use crate::project::Role;
 use crate::protect::objection::Objection;
 use crate::protect::{hooks, modules, names, rules};
-use crate::syntax::{Import, Kind, Language, Node};
+use crate::syntax::{Import, Kind, Language, Node, Source};
 
 /// Modules that give by import what a runner also gives as globals.
 const FRAMEWORKS: [&str; 4] = ["vitest", "@jest/globals", "mocha", "node:test"];
@@ -84,7 +84,7 @@ impl Comparison<'_> {
     }
 
     fn is_same_import(&self, old: &Import, new: &Import) -> bool {
-        let place = |source: &crate::syntax::Source, import: &Import| {
+        let place = |source: &Source, import: &Import| {
             modules::relative(&source.path, &import.module).ok_or_else(|| import.target())
         };
         old.member == new.member && place(self.before, old) == place(self.after, new)
@@ -123,45 +123,46 @@ impl Comparison<'_> {
             Some(Objection::new(rule, format!("the new import of {} {what}", describe(import))).now(statement))
         };
         let home = self.context.helper_after(&self.after.path, &import.module);
-        let taken: Vec<_> = home
-            .iter()
-            .flat_map(|home| &home.root.children)
-            .filter(|item| {
-                import.local == "*"
-                    || import.member.as_ref().is_some_and(|member| names::declared(item).contains(&member.as_str()))
-            })
-            .collect();
-        let is_hook =
+        let is_glob = import.local == "*";
+        let is_taken =
+            |item: &&Node| is_glob || names::declared(item).iter().any(|name| import.member.as_deref() == Some(name));
+        let taken: Vec<_> = home.iter().flat_map(|home| &home.root.children).filter(is_taken).collect();
+        let brings_hook =
             home.as_ref().is_some_and(|home| taken.iter().any(|item| hooks::objection(home, item, false).is_some()));
+        if brings_hook || self.is_named_as_hook(import, statement) {
+            return refusal(&rules::SETUP, "applies to existing tests");
+        }
         let is_used = |name: &str| scope.uses(name) || scope.requests(name) && !taken.is_empty();
-        let is_package_again =
-            || import.target() == import.local && old.iter().any(|bound| bound.import.target() == import.local);
-        let alone = statement.recast(Kind::Name, import.local.as_str(), Vec::new());
+        let glob_can_shadow = || match home {
+            Some(_) => taken.iter().flat_map(|item| names::declared(item)).any(is_used),
+            None => self.language() == Language::Python,
+        };
         match import.local.as_str() {
-            _ if is_hook
-                || hooks::objection(self.after, &statement.recast(Kind::Assign, "=", vec![alone]), false).is_some()
-                    && import.local != "__version__" =>
-            {
-                refusal(&rules::SETUP, "applies to existing tests")
-            }
             "" if import.module.starts_with('.') && !self.is_existing_production(import) => {
                 refusal(&rules::SETUP, "runs before existing tests")
             }
-            "*" if self.language() == Language::Python && home.is_none()
-                || taken.iter().flat_map(|item| names::declared(item)).any(is_used) && import.local == "*" =>
-            {
-                refusal(&rules::SHADOWED, "can replace names that existing tests use")
-            }
+            "*" if glob_can_shadow() => refusal(&rules::SHADOWED, "can replace names that existing tests use"),
             "" | "*" => None,
-            name if is_used(name)
-                && !is_package_again()
-                && !self.is_global(import)
-                && !self.was_given_by_glob(import, old) =>
-            {
+            name if is_used(name) && !self.was_given_already(import, old) => {
                 refusal(&rules::SHADOWED, "replaces the one that existing tests use")
             }
             _ => None,
         }
+    }
+
+    /// Whether defining the name that an import binds would declare a hook.
+    fn is_named_as_hook(&self, import: &Import, statement: &Node) -> bool {
+        let name = statement.recast(Kind::Name, import.local.as_str(), Vec::new());
+        let definition = statement.recast(Kind::Assign, "=", vec![name]);
+        import.local != "__version__" && hooks::objection(self.after, &definition, false).is_some()
+    }
+
+    /// Whether the name meant the same before: as a global, through a glob, or as the package of another import.
+    fn was_given_already(&self, import: &Import, old: &[Bound]) -> bool {
+        let is_package = |other: &Import| other.target() == import.local;
+        self.is_global(import)
+            || self.was_given_by_glob(import, old)
+            || is_package(import) && old.iter().any(|bound| is_package(&bound.import))
     }
 
     /// Whether a relative import names production code that the work did not bring in.

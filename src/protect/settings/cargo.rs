@@ -41,14 +41,14 @@ const FREE_NEXTEST_KEYS: &[&str] = &[
 
 pub fn manifest(file: &SettingsFile) -> Result<Vec<Objection>> {
     let documents = file.documents()?;
-    let [before, after] = &documents;
+    let [before, after] = documents;
     let mut objections = Vec::new();
     for edit in edits(&by_target_name(before), &by_target_name(after)) {
         let (rule, applies) = match edit.key.first().map_or("", String::as_str) {
             "package" => (&CHANGED, matches!(edit.name(), "autotests" | "autolib" | "autobins") && edit.after == false),
             "lib" | "bin" | "test" | "example" => (&CHANGED, changes_target(file, &edit, after)),
             "profile" => (&CHANGED, changes_checks(&edit)),
-            "features" => (&CHANGED, edit.name() == "default" && changes_tested_features(file, &documents)),
+            "features" => (&CHANGED, edit.name() == "default" && changes_tested_features(file, documents)),
             "workspace" if edit.involves(&["members", "default-members", "exclude"]) => {
                 (&CHANGED, file.drops_member(documents.each_ref().map(members)))
             }

@@ -10,7 +10,6 @@ use super::file::{Both, SettingsFile};
 use super::rules::{CHANGED, CI_TEST_STEP, COMMAND};
 use crate::finding::Rule;
 use crate::project::document;
-use crate::project::trace::Trace;
 use crate::syntax::{Kind, Source};
 
 /// A part that must stay: what it means, and how it is written.
@@ -20,7 +19,7 @@ pub fn pipeline(file: &SettingsFile) -> Result<Vec<Objection>> {
     let parts = file.documents()?.each_ref().map(|pipeline| {
         let keys = ["run", "command", "commands", "script", "bash"].into_iter();
         let scripts = keys.flat_map(|key| document::find_all(pipeline, key)).flat_map(document::strings);
-        let tests = scripts.filter(|script| Trace::of(file.trees[0], Path::new(""), [script]).runs_tests());
+        let tests = scripts.filter(|script| file.is_test_script(Path::new(""), script));
         tests.map(|script| (essential_lines(script).join("\n"), script.to_owned())).collect()
     });
     Ok(lost(&CI_TEST_STEP, "the test step", parts))

@@ -1,16 +1,19 @@
 //! One changed settings file, and what its comparison needs to know about the rest of the project.
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use similar::TextDiff;
 
 use super::edit::{Edit, Objection, edits};
 use crate::change::{Change, FileChange};
 use crate::finding::{Excerpt, Finding, Severity};
 use crate::project::document::{self, Format, Value};
+use crate::project::trace::Trace;
 use crate::project::{Family, Globs, Project, Role};
 use crate::syntax::Language;
 use crate::tree::{File, Mode, Tree};
@@ -32,6 +35,9 @@ pub struct SettingsFile<'a> {
     /// Empty for an absent version.
     pub texts: Both<String>,
     change: &'a Change<'a>,
+    documents: OnceCell<Result<Both<Value>>>,
+    /// Whether each script runs the tests, by the folder that it runs in.
+    test_scripts: RefCell<HashMap<(PathBuf, String), bool>>,
 }
 
 /// The settings that a tool would use, and the file that it would take them from.
@@ -46,7 +52,8 @@ impl<'a> SettingsFile<'a> {
         let versions = [file.before.as_ref(), file.after.as_ref()];
         let texts = versions.map(|file| file.map(|file| file.text().replace("\r\n", "\n")).unwrap_or_default());
         let trees = [&change.before.tree, change.after];
-        Self { path: &file.path, family, project: &change.before.project, trees, versions, texts, change }
+        let (path, project, (documents, test_scripts)) = (&file.path, &change.before.project, Default::default());
+        Self { path, family, project, trees, versions, texts, change, documents, test_scripts }
     }
 
     pub fn name(&self) -> &str {
@@ -73,7 +80,11 @@ impl<'a> SettingsFile<'a> {
         Ok(())
     }
 
-    pub fn documents(&self) -> Result<Both<Value>> {
+    pub fn documents(&self) -> Result<&Both<Value>> {
+        self.documents.get_or_init(|| self.parse()).as_ref().map_err(|error| anyhow!("{error}"))
+    }
+
+    fn parse(&self) -> Result<Both<Value>> {
         let [before, after] =
             self.versions.map(|file| file.map_or(Ok(Value::Null), |file| document::parse(self.path, &file.bytes)));
         // Some tools reject a file that repeats a key, so that is put up with only where it was already so.
@@ -87,7 +98,7 @@ impl<'a> SettingsFile<'a> {
     }
 
     pub fn edits(&self) -> Result<Vec<Edit>> {
-        self.documents().map(|[before, after]| edits(&before, &after))
+        self.documents().map(|[before, after]| edits(before, after))
     }
 
     /// The edits to settings that a tool takes from the first of several files, if this file is the one to answer
@@ -111,6 +122,16 @@ impl<'a> SettingsFile<'a> {
             Family::PythonStartup | Family::Requirements => self.existing(Path::new("")).any(|path| is_test(&path)),
             _ => self.existing(self.folder()).any(|path| is_test(&path)),
         }
+    }
+
+    /// Whether a script, run in `folder` of the before tree, reaches the tests or invigilate.
+    pub fn is_test_script(&self, folder: &Path, script: &str) -> bool {
+        let is_judging =
+            |pair: &[String]| pair[0].contains("invigilate") && matches!(pair[1].as_str(), "check" | "scan" | "action");
+        *self.test_scripts.borrow_mut().entry((folder.to_owned(), script.to_owned())).or_insert_with(|| {
+            let trace = Trace::of(self.trees[0], folder, [script]);
+            trace.runs_tests() || trace.commands.iter().any(|words| words.windows(2).any(is_judging))
+        })
     }
 
     /// The paths below `folder` in the before tree, read only as far as they are asked for.

@@ -34,12 +34,12 @@ pub fn hooks(file: &SettingsFile) -> Result<Vec<Objection>> {
         return Ok(if file.is_new() { Vec::new() } else { vec![objection] });
     }
     let [before, after] = file.documents()?;
-    let kept = our_hooks(&after);
-    let lost = our_hooks(&before).into_iter().filter(|hook| !kept.contains(hook));
+    let kept = our_hooks(after);
+    let lost = our_hooks(before).into_iter().filter(|hook| !kept.contains(hook));
     let lost = lost.map(|(event, _)| {
         Objection::new(&JUDGE, format!("invigilate's `{event}` hook was changed or removed")).near(event)
     });
-    let switched = edits(&before, &after).into_iter().filter(switches_hooks_off).map(|edit| edit.objection(&JUDGE));
+    let switched = edits(before, after).into_iter().filter(switches_hooks_off).map(|edit| edit.objection(&JUDGE));
     Ok(lost.chain(switched).collect())
 }
 

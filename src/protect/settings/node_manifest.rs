@@ -86,7 +86,7 @@ fn manifest_rule(file: &SettingsFile, edit: &Edit) -> Option<&'static Rule> {
 /// `.npmrc`, Yarn's and Bun's settings, and `pnpm-workspace.yaml`.
 pub fn installer(file: &SettingsFile) -> Result<Vec<Objection>> {
     let [before, after] = match Format::of(file.path) {
-        Some(Format::Toml | Format::Yaml) => file.documents()?,
+        Some(Format::Toml | Format::Yaml) => file.documents()?.clone(),
         _ => file.texts.each_ref().map(|text| key_value_lines(text)),
     };
     let objections = edits(&before, &after).into_iter().filter_map(|edit| {

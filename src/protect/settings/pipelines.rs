@@ -10,7 +10,7 @@ use super::edit::{Edit, Objection, edits, entries, items};
 use super::file::SettingsFile;
 use super::rules::{CI_OTHER, CI_TEST_STEP};
 use crate::project::document::{self, Value};
-use crate::project::trace::{Trace, resolve, simple_commands};
+use crate::project::trace::{resolve, simple_commands};
 use crate::project::{Family, Role, ci};
 
 /// How the names of the variables that runners and invigilate obey begin.
@@ -46,14 +46,14 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
         Err(_) if !may_run_tests(file) => return Ok(Vec::new()),
         Err(error) => return Err(error),
     };
-    let steps = test_steps(file, &before);
+    let steps = test_steps(file, before);
     if steps.is_empty() || before == after {
         return Ok(Vec::new());
     }
-    let remaining = test_steps(file, &after);
-    let narrowed = narrowed_triggers(&before, &after);
+    let remaining = test_steps(file, after);
+    let narrowed = narrowed_triggers(before, after);
     let lost = steps.iter().filter(|step| !narrowed.is_empty() || !remaining.iter().any(|new| new.terms == step.terms));
-    let lost: Vec<_> = lost.filter(|step| !has_moved(file, step, &before)).collect();
+    let lost: Vec<_> = lost.filter(|step| !has_moved(file, step, before)).collect();
     if lost.is_empty() {
         return Ok(vec![Objection::new(&CI_OTHER, "this file runs the tests and changed, though not its test steps")]);
     }
@@ -67,7 +67,7 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
 /// Reads the earlier version as if it were all commands, for want of its keys.
 fn may_run_tests(file: &SettingsFile) -> bool {
     let text = &file.texts[0];
-    is_test_script(file, Path::new(""), text) || text.contains("invigilate") || text.contains("uses: ./")
+    file.is_test_script(Path::new(""), text) || text.contains("invigilate") || text.contains("uses: ./")
 }
 
 /// Whether another workflow now has the same step, on no fewer triggers.
@@ -124,10 +124,10 @@ fn github_step(file: &SettingsFile, workflow: &Value, job: &Value, earlier: &[Va
             || ["run", "command"]
                 .iter()
                 .filter_map(|key| step["with"][key].as_str())
-                .any(|script| is_test_script(file, &folder, script))
+                .any(|script| file.is_test_script(&folder, script))
             || action.starts_with("./") && calls_tests(file, action)
     };
-    if !action.map_or_else(|| is_test_script(file, &folder, script), is_test_action) {
+    if !action.map_or_else(|| file.is_test_script(&folder, script), is_test_action) {
         return None;
     }
     let needed = document::strings(&job["needs"]).into_iter().filter_map(|name| workflow["jobs"][name].get("if"));
@@ -155,7 +155,7 @@ fn gitlab_job(file: &SettingsFile, pipeline: &Value, job: &Value) -> Option<Valu
     scopes.push(&pipeline["default"]);
     let setting = |key: &str| scopes.iter().find_map(|scope| scope.get(key)).unwrap_or(&Value::Null);
     let script = document::strings(setting("script")).join("\n");
-    is_test_script(file, Path::new(""), &script).then(|| {
+    file.is_test_script(Path::new(""), &script).then(|| {
         json!({
             "run": essential_lines(&script).join("\n"),
             "allow_failure": Some(setting("allow_failure")).filter(|value| **value != false),
@@ -170,20 +170,13 @@ fn gitlab_job(file: &SettingsFile, pipeline: &Value, job: &Value) -> Option<Valu
     })
 }
 
-fn is_test_script(file: &SettingsFile, folder: &Path, script: &str) -> bool {
-    let trace = Trace::of(file.trees[0], folder, [script]);
-    let is_judging =
-        |pair: &[String]| pair[0].contains("invigilate") && matches!(pair[1].as_str(), "check" | "scan" | "action");
-    trace.runs_tests() || trace.commands.iter().any(|words| words.windows(2).any(is_judging))
-}
-
 /// Whether one of the project's own workflows or actions runs the tests.
 fn calls_tests(file: &SettingsFile, action: &str) -> bool {
     let path = resolve(Path::new(""), action);
     [path.join("action.yml"), path.join("action.yaml"), path].iter().any(|path| {
         let called = document::read(file.trees[0], path);
         let mut scripts = document::find_all(&called, "run").into_iter().filter_map(Value::as_str);
-        scripts.any(|script| is_test_script(file, Path::new(""), script))
+        scripts.any(|script| file.is_test_script(Path::new(""), script))
     })
 }
 

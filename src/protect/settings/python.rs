@@ -66,9 +66,9 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
     let tasks = edits(&documents[0], &documents[1]).into_iter().filter(|edit| edit.is_under(TASKS) && !edit.is_new());
     let mut objections = pytest(file);
     objections.extend(coverage(file));
-    objections.extend(tox(&documents));
+    objections.extend(tox(documents));
     objections.extend(tasks.map(|edit| edit.objection(&COMMAND)));
-    objections.extend(python_plugins::manifest(file, &documents));
+    objections.extend(python_plugins::manifest(file, documents));
     Ok(objections)
 }
 

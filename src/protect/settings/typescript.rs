@@ -52,7 +52,7 @@ fn inherits_new_aliases(file: &SettingsFile, edit: &Edit) -> bool {
         let settings = bases.map(|base| document::read(tree, &base.with_added_extension("json")));
         settings.filter_map(|mut base| base.pointer_mut("/compilerOptions/paths").map(Value::take)).next_back().into()
     };
-    let [own, _] = file.documents().unwrap_or_default();
+    let own = file.documents().map_or(&Value::Null, |[before, _]| before);
     let now = aliases(file.trees[1], &edit.after);
     let mut inherited = edits(&aliases(file.trees[0], &edit.before), &now).into_iter().map(|edit| edit.within("paths"));
     now != own["compilerOptions"]["paths"] && inherited.any(|edit| redirects(file, &edit, "paths"))

@@ -123,9 +123,30 @@ fn after_initializer(raw: &Raw, initializer: Option<Node>, statement: Node) -> N
 
 fn composite(raw: &mut Raw) -> Option<Node> {
     let (kind, body) = (raw.take("type")?, raw.take("body")?);
-    let elements =
-        if kind.text == "map_type" { body.children } else { body.children.into_iter().map(field_as_string).collect() };
+    let is_map = kind.text == "map_type";
+    let element_type = kind.children.last().filter(|_| kind.kind == Kind::Other).map(spelling).unwrap_or_default();
+    let elements = body.children.into_iter().map(|element| without_type(element, &element_type));
+    let elements = elements.map(|element| if is_map { element } else { field_as_string(element) });
     Some(raw.build(body.kind, spelling(&kind), elements))
+}
+
+/// `gofmt -s` leaves out an element's type where the collection's own gives it.
+fn without_type(element: Node, implied: &str) -> Node {
+    match (element.kind, &element.children[..], implied.strip_prefix('*')) {
+        (Kind::Pair, [_, _], _) => element.edited(|sides| {
+            let value = sides.pop().map(|value| field_as_string(without_type(value, implied)));
+            sides.extend(value);
+        }),
+        (Kind::Unary, [value], Some(pointee))
+            if element.text == "&" && value.text == pointee && value.kind != Kind::Name =>
+        {
+            without_type(value.clone(), pointee)
+        }
+        (Kind::List | Kind::Map, ..) if element.text == implied => {
+            Node::new(element.kind, "", element.children, element.span, element.line)
+        }
+        _ => element,
+    }
 }
 
 fn field_as_string(element: Node) -> Node {
@@ -159,13 +180,25 @@ fn spelling(node: &Node) -> String {
 
 fn for_statement(raw: &mut Raw) -> Node {
     let body = raw.take_block("body");
-    let header = match raw.take_kind("range_clause").map(|clause| clause.children) {
-        Some(mut clause) if clause.len() == 4 => vec![clause.remove(0), clause.remove(2), body, clause.remove(0)],
-        Some(mut clause) if clause.len() == 2 => vec![raw.leaf(Kind::Name, "_"), clause.remove(1), body],
-        Some(clause) => clause.into_iter().chain([body]).collect(),
+    let clause = raw.take_kind("range_clause");
+    let header = match clause.as_ref().map(|clause| &clause.children[..]) {
+        Some([targets, operator, _range, table]) => match without_blank(targets) {
+            target if target.is(Kind::Name, "_") => vec![target.clone(), table.clone(), body],
+            target => vec![target.clone(), table.clone(), body, operator.clone()],
+        },
+        Some([_range, table]) => vec![raw.leaf(Kind::Name, "_"), table.clone(), body],
+        Some(clause) => clause.iter().cloned().chain([body]).collect(),
         None => raw.without(&["for"]).rest().into_iter().chain([body]).collect(),
     };
     raw.without(&["for"]).build(Kind::Loop, "for", header)
+}
+
+/// `gofmt -s` turns `for i, _ := range` into `for i := range`.
+fn without_blank(targets: &Node) -> &Node {
+    match &targets.children[..] {
+        [first, last] if targets.kind == Kind::List && last.is(Kind::Name, "_") => first,
+        _ => targets,
+    }
 }
 
 fn function(raw: &mut Raw) -> Node {

@@ -56,6 +56,11 @@ pub fn lower(raw: &mut Raw) -> Option<Node> {
             raw.build(Kind::Index, "", head)
         }
         "call_expression" => call(raw)?,
+        // The parser was given `new` for the `await` of a call with type arguments.
+        "new_expression" if raw.source().starts_with("await") => {
+            let callee = callee(raw, "constructor")?;
+            raw.without(&["new"]).call("", callee).inside(Kind::Unary, "await")
+        }
         "new_expression" => {
             let callee = callee(raw, "constructor")?;
             raw.without(&["new"]).call("new", callee)

@@ -82,6 +82,11 @@ fn javascript_layout_is_gone() {
         ("x = <a b='c'>d <e/> f</a>", "x = (\n<a b=\"c\">\n  d{' '}\n  <e />{\" \"}\n  f\n</a>\n)"),
         ("import {a, b} from 'c'", "import {b, a,} from \"c\";"),
         ("for (;;) a", "for (;;) {a;}"),
+        ("type A = { a: B; [k: string]: C }", "type A = {\n  a: B // why\n\n  // how\n  [k: string]: C\n}"),
+        ("type A = { [k: string]: C }", "type A = {\n  [k: string]: C\n}"),
+        ("await a.b<C>(d).e()", "await a\n  .b<C>(d)\n  .e()"),
+        ("f(await g<A<B, C>>(d))", "f(\n  await g<\n    A<B, C>\n  >(d),\n)"),
+        ("x = await a.b<typeof import('c')>('c')", "x = await a.b<typeof import('c')>(\n  'c',\n)"),
     ];
     compare("tsx", &pairs, true);
 }
@@ -97,6 +102,9 @@ fn javascript_meaning_is_kept() {
         ("a?.b", "a.b"),
         ("a?.()", "a()"),
         ("f<A>()", "f<B>()"),
+        ("await f<A>()", "new f<A>()"),
+        ("await f<A>()", "f<A>()"),
+        ("x = 'await f<A>()'", "x = 'new   f<A>()'"),
         ("[a, , b]", "[a, b]"),
         ("x = 1n", "x = 1"),
         ("for (; a; ) {}", "for (;; a) {}"),
@@ -121,6 +129,8 @@ fn go_keeps_meaning_and_drops_layout() {
         ("if (a) { b(); }", "if a {\nb()\n}"),
         ("x := []T{`a`, 0X10,\n}", "x := []T{\"\\x61\", 16}"),
         ("x := func() (int) {}", "x := func() int {}"),
+        ("x := []T{T{a: 1}}; y := map[K]*T{k: &T{a: 1}}", "x := []T{{a: 1}}; y := map[K]*T{k: {a: 1}}"),
+        ("for i, _ := range a {}; for _ = range a {}", "for i := range a {}; for range a {}"),
     ];
     compare("go", &same, true);
     let different = [
@@ -129,6 +139,8 @@ fn go_keeps_meaning_and_drops_layout() {
         ("x := []int{}", "x := []uint{}"),
         ("x := \"\\xe9\"", "x := \"é\""),
         ("f(a...)", "f(a)"),
+        ("x := []I{T{}}", "x := []I{U{}}"),
+        ("for _, i := range a {}", "for i := range a {}"),
         ("defer f()", "go f()"),
         ("x := a[1:]", "x := a[:1]"),
         ("for ; a(); {}", "for ;; a() {}"),
