@@ -1,10 +1,10 @@
 //! Every call and every try of a loop, as JSON Lines.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -18,6 +18,8 @@ pub struct Log {
     path: PathBuf,
     file: Mutex<File>,
     withheld: Mutex<Withheld>,
+    /// A full disk is no reason to throw away an agent's work, so it is only told of.
+    failure: OnceLock<io::Error>,
 }
 
 /// Lines that are written only when the loop ends.
@@ -40,7 +42,7 @@ impl Log {
         };
         let file =
             open().with_context(|| format!("cannot write the log {}; --log chooses another place", path.display()))?;
-        Ok(Self { path, file: Mutex::new(file), withheld: Mutex::default() })
+        Ok(Self { path, file: Mutex::new(file), withheld: Mutex::default(), failure: OnceLock::new() })
     }
 
     pub fn path(&self) -> &Path {
@@ -65,14 +67,15 @@ impl Log {
         result
     }
 
-    fn write(&self, lines: &str) {
-        // A full disk is no reason to throw away an agent's work.
-        let _ = locked(&self.file).write_all(lines.as_bytes());
-    }
-}
-
-impl Drop for Log {
-    fn drop(&mut self) {
+    /// Writes what was withheld. Returns the reason, if any line is missing.
+    pub fn close(self) -> Option<io::Error> {
         self.write(&locked(&self.withheld).lines);
+        self.failure.into_inner()
+    }
+
+    fn write(&self, lines: &str) {
+        if let Err(error) = locked(&self.file).write_all(lines.as_bytes()) {
+            self.failure.get_or_init(|| error);
+        }
     }
 }

@@ -114,7 +114,12 @@ pub fn run(root: &Path, plan: &Plan, progress: &(dyn Fn(&str) + Sync)) -> Result
         options.hidden.extend(secrets::on_disk(root, &head)?);
     }
     let log = Log::create(plan.log.as_deref())?;
-    Loop { plan, root, head, options, log, tokens: Mutex::default(), test_runs: Mutex::default(), progress }.run()
+    let this = Loop { plan, root, head, options, log, tokens: Mutex::default(), test_runs: Mutex::default(), progress };
+    let outcome = this.run();
+    if let Some(error) = this.log.close() {
+        progress(&format!("the log is incomplete: {error}"));
+    }
+    outcome
 }
 
 impl Loop<'_> {

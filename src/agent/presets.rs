@@ -26,6 +26,7 @@ const TRANSCRIPTS: &[&str] = &[
     ".cursor/chats",
     ".cursor/projects",
     ".gemini/tmp",
+    ".local/share/opencode/log",
     ".local/share/opencode/snapshot",
 ];
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::Task;
 use crate::finding::{Finding, Severity};
-use crate::judgement::{Judgement, Outcome, TestRecord};
+use crate::judgement::{Judgement, TestRecord};
 
 const MOST_ITEMS: usize = 8;
 const MOST_ITEM_BYTES: usize = 2000;
@@ -70,8 +70,7 @@ fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
 }
 
 pub fn failures(tests: &[TestRecord]) -> String {
-    let failed: Vec<_> =
-        tests.iter().filter(|test| matches!(test.outcome, Outcome::Failed | Outcome::Missing)).collect();
+    let failed: Vec<_> = tests.iter().filter(|test| test.outcome.counts_against()).collect();
     let mut text = String::new();
     for (at, test) in failed.iter().enumerate().take(MOST_ITEMS) {
         let _ = writeln!(text, "- {}: {}", test.path.display(), test.name);

@@ -12,6 +12,7 @@ use crate::finding::{Rule, Severity};
 use crate::judgement::{Judgement, TestRecord, Verdict};
 use crate::project::document::Value;
 use crate::session::split::{Split, split};
+use crate::session::work::changes_production;
 use crate::session::{red, tests_only};
 use crate::syntax::Kind;
 use crate::tree::{Edits, Tree};
@@ -63,8 +64,7 @@ impl Loop<'_> {
             if is_kept(judgement) {
                 break;
             }
-            let is_spoilt =
-                judgement.verdict != Some(Verdict::NotDone) || change.files.iter().any(tests_only::changes_production);
+            let is_spoilt = judgement.verdict != Some(Verdict::NotDone) || change.files.iter().any(changes_production);
             if is_spoilt {
                 work.clear();
             }

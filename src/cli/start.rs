@@ -101,6 +101,7 @@ fn describe(Started { red, held }: &Started, refactor: bool) -> Vec<String> {
     if let Some((count, archive)) = held {
         lines.push(format!("Held back: {count}, kept in {}", archive.display()));
         lines.push("They come back at `keep`, or with `invigilate start --clear`.".to_owned());
+        lines.push("An agent that has seen them remembers them, so give the task to a new session.".to_owned());
     }
     lines
 }

@@ -11,7 +11,8 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
-use super::records::{Records, read_if_there};
+use super::merge::put_back;
+use super::records::{Records, digest, read_if_there};
 use super::split::Split;
 use crate::finding::{Rule, Severity};
 use crate::store;
@@ -102,7 +103,7 @@ pub fn describe(written: &[PathBuf]) -> String {
 }
 
 impl Held {
-    /// `None` where the file has changed in the very lines that were cut.
+    /// `None` where the tests cannot go back into the file as it is now.
     fn merge(&self, now: Vec<u8>) -> Option<Vec<u8>> {
         if now == self.visible || now == self.whole {
             return Some(self.whole.clone());
@@ -114,37 +115,8 @@ impl Held {
 
     /// A name of its own, so that it replaces nothing but an earlier copy of itself.
     fn beside(&self) -> PathBuf {
-        self.path.with_added_extension(format!("held-back-{}", &super::records::digest(&self.whole)[..8]))
+        self.path.with_added_extension(format!("held-back-{}", &digest(&self.whole)[..8]))
     }
-}
-
-/// Makes in `now` the changes that lead from `visible` to `whole`. Where both added lines at one place, both stay.
-pub(super) fn put_back(visible: &str, whole: &str, now: &str) -> Option<String> {
-    let since = similar::TextDiff::from_lines(visible, now);
-    let cuts = similar::TextDiff::from_lines(visible, whole);
-    let [whole, mut lines] = [whole, now].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let place = |line: usize| {
-        let kept = |op: &&similar::DiffOp| op.tag() == similar::DiffTag::Equal && op.old_range().contains(&line);
-        since.ops().iter().find(kept).map(|op| op.new_range().start + line - op.old_range().start)
-    };
-    let cuts = cuts.ops().iter().rev().filter(|op| op.tag() != similar::DiffTag::Equal);
-    // A kill may have come between writing the file and dropping the archive.
-    let is_back = |held: String| now.matches(&held).count() > visible.matches(&held).count();
-    if cuts.clone().all(|cut| is_back(whole[cut.new_range()].concat())) {
-        return Some(now.to_owned());
-    }
-    for cut in cuts {
-        let (old, held) = (cut.old_range(), &whole[cut.new_range()]);
-        let places: Vec<_> = old.clone().map(place).collect::<Option<_>>()?;
-        let range = match (places.first(), places.last()) {
-            (Some(&first), Some(&last)) => (last - first + 1 == places.len()).then_some(first..last + 1)?,
-            // Just before the next line, or at the end, is where nothing that was appended can be cut in two.
-            _ if old.start == visible.lines().count() => lines.len()..lines.len(),
-            _ => place(old.start).map(|next| next..next)?,
-        };
-        lines.splice(range, held.iter().copied());
-    }
-    Some(lines.concat())
 }
 
 fn load(records: &Records) -> Result<Vec<Held>> {

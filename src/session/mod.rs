@@ -5,6 +5,7 @@ mod event;
 mod heldback;
 pub mod hook;
 pub mod install;
+mod merge;
 mod position;
 mod recorded;
 mod records;
@@ -16,6 +17,7 @@ pub mod switch;
 mod task;
 pub mod tests_only;
 mod turn;
+pub mod work;
 
 use crate::finding::Rule;
 pub use heldback::describe as describe_brought_back;

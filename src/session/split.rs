@@ -171,7 +171,7 @@ mod tests {
 
     use super::*;
     use crate::change::Baseline;
-    use crate::session::heldback::put_back;
+    use crate::session::merge::put_back;
     use crate::tree::Tree;
 
     /// What stays visible, and how much is held back.
@@ -210,12 +210,6 @@ mod tests {
         assert_eq!(divide("test_a.py", "", &python("1, 2, 3, 4")), (python("1, 2, 4"), 1));
         let script = |rows: &str| format!("test.each([\n{rows}])('%s', (n) => {{ expect(f(n)).toBe(1) }});\n");
         assert_eq!(divide("a.test.js", "", &script("  [1],\n  [2], // two\n")), (script("  [1],\n"), 1));
-    }
-
-    #[test]
-    fn a_row_comes_back_though_another_table_has_its_like() {
-        let (visible, whole) = ("a = [\n 1,\n]\nb = [\n 2,\n]\n", "a = [\n 1,\n 2,\n]\nb = [\n 2,\n]\n");
-        assert_eq!(put_back(visible, whole, &format!("{visible}c = 3\n")), Some(format!("{whole}c = 3\n")));
     }
 
     #[test]

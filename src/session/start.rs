@@ -7,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use super::position::Position;
 use super::records::Records;
 use super::red::{self, Red};
-use super::snapshot::Snapshot;
 use super::split::{Split, split};
 use super::task::{Task, task_names};
 use super::turn::Turn;
@@ -66,9 +65,12 @@ pub fn start_tests_only(root: &Path) -> Result<()> {
 pub fn start(root: &Path, hold_back: bool, options: Options) -> Result<Started> {
     let now = Tree::folder(root)?;
     let position = Position::of(root);
-    let committed = Snapshot { commit: position.commit.clone(), ..Snapshot::default() }.tree(&Records::open(root)?)?;
     // Without a commit there is no telling which tests are new, except that all can be held back.
-    let earlier = if position.commit.is_some() || hold_back { committed } else { now.clone() };
+    let earlier = match &position.commit {
+        Some(commit) => Tree::revision(root, commit)?,
+        None if hold_back => Tree::from_files([]),
+        None => now.clone(),
+    };
     let mut earlier = Baseline::new(earlier)?;
     earlier.project = Project::read(&now)?;
     let split = if hold_back { divide(&Change::between(&earlier, &now)?, &position)? } else { Split::default() };
@@ -88,7 +90,7 @@ pub fn start(root: &Path, hold_back: bool, options: Options) -> Result<Started> 
         "another `invigilate start` has just held tests back; run this one again"
     );
     record(&records, &visible, task_names(red.failing.iter()), false)?;
-    let held = hold_back.then(|| heldback::hide(&records, &split)).transpose()?.map(|place| (split.count, place));
+    let held = if hold_back { Some((split.count, heldback::hide(&records, &split)?)) } else { None };
     Ok(Started { red, held })
 }
 

@@ -12,7 +12,7 @@ use super::position::Position;
 use super::records::{Records, age};
 use super::snapshot::Snapshot;
 use crate::change::{Baseline, Change};
-use crate::judgement::{Judgement, Outcome, Suite, TestRecord};
+use crate::judgement::{Judgement, Suite, TestRecord};
 use crate::tree::Tree;
 
 const RECORD: &str = "task.json";
@@ -117,7 +117,7 @@ impl Task {
 /// The visible tests that count and did not pass, as `Options::task` names them.
 pub fn failing(judgement: &Judgement) -> Vec<String> {
     let visible = judgement.tests.iter().filter(|test| test.suite == Suite::Visible);
-    let failed = visible.filter(|test| matches!(test.outcome, Outcome::Failed | Outcome::Missing));
+    let failed = visible.filter(|test| test.outcome.counts_against());
     task_names(failed)
 }
 

@@ -5,12 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::red;
-use crate::change::{Change, FileChange};
+use super::work::changes_production;
+use crate::change::Change;
 use crate::finding::{Finding, Rule, Severity};
 use crate::judge::{Judge, Options};
 use crate::judgement::{Judgement, Verdict};
-use crate::project::Role;
-use crate::syntax::Source;
 use crate::tree::Tree;
 
 pub const NOT_A_TEST: Rule = Rule {
@@ -29,34 +28,6 @@ pub const NOTHING_RED: Rule = Rule {
     reason: "After `start --tests-only`, the work is done when a new test fails for want of the code.",
     remedy: "Add a test for the behaviour that is missing.",
 };
-
-pub fn is_doc(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "txt"));
-    let in_docs = path.iter().any(|part| part == "docs" || part == "doc");
-    matches!(extension, "md" | "mdx" | "markdown" | "rst" | "adoc")
-        || in_docs && matches!(extension, "txt" | "png" | "jpg" | "svg" | "gif")
-        || extension == "txt" && matches!(stem, "readme" | "changelog" | "changes" | "license" | "notice" | "authors")
-}
-
-/// Whether the change is to docs, or is a hidden file such as `.coverage` that some tool has left.
-pub fn is_incidental(file: &FileChange) -> bool {
-    let is_hidden = file.path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
-    file.role == Role::Production && (is_doc(&file.path) || is_hidden && file.before.is_none())
-}
-
-/// Whether what ships has changed, which neither docs nor inline tests count towards.
-pub fn changes_production(file: &FileChange) -> bool {
-    let shipped = |source: &Source| -> Vec<u64> {
-        let tests = source.test_spans();
-        let items =
-            source.root.children.iter().filter(|item| !tests.iter().any(|test| test.contains(&item.span.start)));
-        items.map(|item| item.meaning).collect()
-    };
-    file.role == Role::Production
-        && !is_incidental(file)
-        && file.source_before().zip(file.source_after()).is_none_or(|(before, after)| shipped(before) != shipped(after))
-}
 
 pub fn production_changes(change: &Change) -> Vec<Finding> {
     let files = change.files.iter().filter(|file| changes_production(file));

@@ -11,7 +11,7 @@ use super::Task;
 use crate::change::Change;
 use crate::judgement::TestRecord;
 use crate::review::new_tests;
-use crate::syntax::{Claim, Kind, Language, Source};
+use crate::syntax::{Claim, Kind, Language, Node, Source, Test};
 use crate::tree::{Edits, File};
 use target::{Target, target};
 
@@ -33,19 +33,14 @@ pub fn write(task: &Task, change: &Change, failing: &[TestRecord], behaviour: Be
     for file in &change.files {
         let Some(test) = file.source_after() else { continue };
         let tests: Vec<_> = new_tests(file).collect();
-        let expected = tests.iter().flat_map(|test| &test.assertions).find_map(|assertion| match &assertion.claim {
-            Claim::Equal { expected, .. } if expected.is_scalar() => Some(test.slice(expected)),
-            _ => None,
-        });
-        let body = body(test.language, behaviour, expected.unwrap_or("1"), task);
-        let calls = test
-            .root
-            .walk()
-            .filter(|node| node.kind == Kind::Call && tests.iter().any(|new| new.span.contains(&node.span.start)));
+        let body = body(test.language, behaviour, first_expected(test, &tests).unwrap_or("1"), task);
+        let is_in_test = |node: &&Node| tests.iter().any(|new| new.span.contains(&node.span.start));
+        let calls = test.root.walk().filter(|node| node.kind == Kind::Call).filter(is_in_test);
         let mut targets: BTreeSet<_> =
             calls.filter_map(|call| target(change, test, call.children.first()?, task, failing)).collect();
-        if targets.iter().any(|target| Some(&target.name) == task.name.as_ref()) {
-            targets.retain(|target| Some(&target.name) == task.name.as_ref());
+        let is_named = |target: &Target| Some(&target.name) == task.name.as_ref();
+        if targets.iter().any(is_named) {
+            targets.retain(is_named);
         }
         for target in targets {
             let text = change.after.with(edits.clone()).read(&target.path)?.map(|file| file.text().into_owned());
@@ -55,6 +50,14 @@ pub fn write(task: &Task, change: &Change, failing: &[TestRecord], behaviour: Be
         }
     }
     Ok(edits)
+}
+
+/// The constant that the tests are most likely to accept.
+fn first_expected<'a>(source: &'a Source, tests: &[&Test]) -> Option<&'a str> {
+    tests.iter().flat_map(|test| &test.assertions).find_map(|assertion| match &assertion.claim {
+        Claim::Equal { expected, .. } if expected.is_scalar() => Some(source.slice(expected)),
+        _ => None,
+    })
 }
 
 /// Typed languages return their zero value, since no one literal fits every signature.

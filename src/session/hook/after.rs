@@ -12,7 +12,7 @@ use crate::judgement::Suite;
 use crate::project::Settings;
 use crate::runner::Status;
 use crate::session::event::{Action, Proposal};
-use crate::session::tests_only::is_doc;
+use crate::session::work::is_doc;
 use crate::tree::Tree;
 
 impl Hook<'_> {

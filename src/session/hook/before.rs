@@ -16,7 +16,7 @@ use crate::review::adds_tests;
 use crate::session::event::{Edit, Proposal};
 use crate::session::records::digest;
 use crate::session::snapshot::unescape;
-use crate::session::tests_only::changes_production;
+use crate::session::work::changes_production;
 use crate::syntax::Language;
 use crate::tree::{Difference, Edits, File, Tree};
 

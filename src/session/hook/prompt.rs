@@ -9,8 +9,8 @@ use crate::session::records::Records;
 use crate::session::snapshot::{Layer, Snapshot, escape};
 use crate::session::switch::{State, Switch};
 use crate::session::task::Task;
-use crate::session::tests_only::changes_production;
 use crate::session::turn::Turn;
+use crate::session::work::changes_production;
 use crate::tree::Tree;
 
 pub fn begin_turn(call: &Call, records: Records, text: &str) -> Result<Reply> {

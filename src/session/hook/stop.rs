@@ -15,7 +15,7 @@ use crate::session::recorded::Recorded;
 use crate::session::records::{Records, age};
 use crate::session::switch::Switch;
 use crate::session::task::failing;
-use crate::session::tests_only::{changes_production, is_incidental};
+use crate::session::work::{changes_production, is_incidental};
 
 /// How long a suite that was too slow is not tried again.
 const SLOW_FOR: Duration = Duration::from_secs(24 * 60 * 60);

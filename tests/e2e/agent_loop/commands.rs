@@ -68,6 +68,7 @@ fn the_smallest_kept_change_wins_and_uncommitted_tests_come_first() {
 fn what_stops_a_loop_is_named() {
     let project = red_project();
     run_loop(&project, &["--agent", "no-such-agent"]).exits(2).says("the agent changed nothing").says("no-such-agent");
+    project.invigilate(&["loop", "--agent", "false", "--log", "/dev/full"]).exits(2).says("the log is incomplete");
     run_loop(&project, &["--agent", "true", "--name", "main"]).exits(2).says("exists already");
     write(&project.beside("spec.json"), "\u{feff}{\"descripton\": \"x\"}\r\n");
     run_loop(&project, &["--agent", "true", "--spec", "../spec.json"]).exits(2).says("unknown field `descripton`");
