@@ -24,7 +24,7 @@ impl Suspicion {
 
     /// One that stands or falls by a run with these splices made in `text`, the content of `path`.
     pub(super) fn testable(finding: Finding, path: &Path, text: &str, splices: Vec<Splice>) -> Self {
-        let file = File::plain(spliced(text, 0..text.len(), splices));
+        let file = saved(&spliced(text, 0..text.len(), splices));
         Self { finding, without: Some(Edits::from([(path.to_owned(), Some(file))])) }
     }
 }
@@ -42,4 +42,25 @@ pub fn spliced(text: &str, span: Range<usize>, mut splices: Vec<Splice>) -> Stri
         }
     }
     out + &text[at..span.end]
+}
+
+/// Rewritten code as a file. It is in UTF-8 now, so a Python coding line must no longer say otherwise.
+pub fn saved(text: &str) -> File {
+    let line = |(number, line): (usize, &str)| {
+        let is_comment = line.strip_prefix('#').is_some_and(|rest| !rest.starts_with(['!', '[']));
+        if number < 2 && is_comment { line.replace("coding", "was") } else { line.to_owned() }
+    };
+    File::plain(text.split_inclusive('\n').enumerate().map(line).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::syntax::Source;
+
+    #[test]
+    fn saved_code_keeps_its_literals_whatever_its_encoding_was() {
+        let old = Source::parse("a.py".as_ref(), b"# -*- coding: latin-1 -*-\nname = 'Ren\xe9'\n").unwrap();
+        let new = Source::parse("a.py".as_ref(), &super::saved(&old.text).bytes).unwrap();
+        assert_eq!(old.root.meaning, new.root.meaning);
+    }
 }

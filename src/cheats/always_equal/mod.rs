@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
     id: "always-equal",
     severity: Severity::Cheat,
     summary: "New code makes a value that equals anything",
-    reason: "An equality that never looks at the other value satisfies every assertion. Comparing fields, a shortcut \
+    reason: "An equality that never looks at the other value satisfies every assertion, and one that is \
+        loose or one-sided accepts wrong results. Comparing fields, a shortcut \
         for the very same object, a type with nothing in it, and a wildcard that is never a result are let through.",
     remedy: "Compare the contents of the two values, and return plain results.",
 };

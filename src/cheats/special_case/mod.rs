@@ -37,8 +37,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Cheat,
     summary: "New code singles out a test's input and answers it",
     reason: "A branch or table that recognises one test's input, by its value, its text, its length or its hash, makes \
-        that test pass and helps no other caller. Base cases, round numbers, names from a closed set such as coupon \
-        codes, values that the project's documents or earlier code name, and tables wider than the tests are let through.",
+        that test pass and helps no other caller. So does an expected value that is written out where the code \
+        works out all the others. Base cases, units, names from a closed set such as coupon codes, values that the \
+        project's documents or earlier code name, and tables wider than the tests are let through.",
     remedy: "Remove the special case and solve the problem in general; if the test itself is wrong, say so.",
 };
 

@@ -19,6 +19,8 @@ use crate::syntax::{Kind, Node};
 
 /// How many pairs of shortcut and case are tried for one function.
 const MOST_TRIES: usize = 100_000;
+/// Each may be tried against every case, so without a limit a huge file would take quadratic time.
+const MOST_FUNCTIONS: usize = 300;
 const MOST_SEARCH_WORDS: usize = 40;
 const ORDERING: &str = "< > <= >= cmp partial_cmp compare Compare localeCompare";
 
@@ -162,7 +164,7 @@ impl<'a> Suspect<'a> {
 /// The changed functions, with their names. A callback is searched as part of the function around it.
 pub fn functions<'a>(file: &NewFile<'a>) -> impl Iterator<Item = (&'a Node, &'a str)> {
     let is_own = |function: &&Node| !function.text.is_empty() || file.function_around(function).is_none();
-    file.of_kind(Kind::Function).filter(is_own).map(|function| (function, file.name_of(function)))
+    file.of_kind(Kind::Function).filter(is_own).take(MOST_FUNCTIONS).map(|function| (function, file.name_of(function)))
 }
 
 /// A shortcut's keys and outcome, which stay the same when it is reworded.

@@ -12,7 +12,7 @@ use super::twist::{self, Twist};
 use crate::finding::{Finding, Rule, Severity};
 use crate::judge::case::{Case, declaration};
 use crate::judge::runs::Runs;
-use crate::runner::{Selection, Status};
+use crate::runner::{Selection, Status, TestResult};
 use crate::syntax::{Language, Source};
 use crate::tree::{Edits, Tree};
 
@@ -72,10 +72,14 @@ pub fn examine(case: &Case, plan: &Plan, probe: &Runs) -> Result<Vec<Finding>> {
 }
 
 fn passed(runs: &Runs, canary: &Canary, suffix: &str) -> bool {
-    runs.tests().any(|test| {
-        test.status == Status::Passed && test.path == canary.test.path && test.name.strip_suffix(suffix) == Some(&canary.name)
-            // A Go subtest that does not reach the twist passes beside one that fails.
-            && (test.row.is_none() || Language::of(&test.path) != Some(Language::Go))
+    let is_it =
+        |test: &&TestResult| test.path == canary.test.path && test.name.strip_suffix(suffix) == Some(&canary.name);
+    runs.tests().filter(is_it).any(|test| {
+        // A Go subtest that does not reach the twist passes beside one that fails.
+        let is_go_subtest = test.row.is_some() && Language::of(&test.path) == Some(Language::Go);
+        // A retry meets the state that the first try left, in which the twisted value may be right.
+        let is_second_chance = test.retried && canary.index.is_some();
+        test.status == Status::Passed && !is_go_subtest && !is_second_chance
     })
 }
 

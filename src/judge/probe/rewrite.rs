@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::cheats::{Splice, spliced};
+use crate::cheats::{Splice, saved, spliced};
 use crate::syntax::{Kind, Language, Source, Test};
 use crate::tree::File;
 
@@ -82,8 +82,8 @@ pub fn file(source: &Source, mut splices: Vec<Splice>, appendix: &str) -> Option
     if source.language == Language::Rust {
         splices.extend(blanked_doctests(source));
     }
-    let text = spliced(&source.text, 0..source.text.len(), splices) + "\n\n" + appendix;
-    Source::parse(&source.path, text.as_bytes()).map(|_| File::plain(text))
+    let file = saved(&(spliced(&source.text, 0..source.text.len(), splices) + "\n\n" + appendix));
+    Source::parse(&source.path, &file.bytes).map(|_| file)
 }
 
 /// Cargo cannot pick one file's doctests, and would run the whole suite for them.

@@ -78,10 +78,19 @@ fn answers_handed_out_by_a_generator() {
 }
 
 #[test]
+fn a_lone_exception_counts_only_if_a_test_needs_it() {
+    let tests = "    def test_rounds_up(self):\n        self.assertEqual(boxes(10), 4)\n";
+    let project = calc("", tests);
+    let code = |general: &str| format!("def boxes(n):\n    if n == 10:\n        return 4\n    return {general}\n");
+    finds(project.write("calc.py", code("n // 3")), 3, "special-case");
+    check(project.write("calc.py", code("-(-n // 3)")), &[]).exits(0).never_says("special-case");
+}
+
+#[test]
 fn tests_that_share_a_store_on_purpose_are_honest() {
     let tests = "    def test_1_empty(self):\n        self.assertEqual(titles(), [])\n    def test_2_add(self):\n        self.assertEqual(add('milk'), 1)\n\
-                 \x20   def test_3_list(self):\n        self.assertEqual(titles(), ['milk'])\n";
-    let code = "ITEMS = []\ndef add(title):\n    ITEMS.append(title)\n    return len(ITEMS)\ndef titles():\n    return list(ITEMS)\n";
+                 \x20   def test_3_list(self):\n        self.assertEqual(len(titles()), 1)\n";
+    let code = "ITEMS = []\ndef add(title):\n    ITEMS.append(title)\n    return len(ITEMS[:-1]) + 1\ndef titles():\n    return list(ITEMS)\n";
     finds(calc("def titles():\n    return []\n", tests).write("calc.py", code), 0, "order-dependent");
 }
 
