@@ -17,7 +17,7 @@ use crate::sandbox::Fence;
 pub fn enclose(command: &mut Command, fence: Fence) {
     let folder = command.get_current_dir().unwrap_or(&fence.open).to_owned();
     let needs_user = !privileges::can_mount();
-    // SAFETY: the child takes no lock but the allocator's, which the C library keeps sound across a fork.
+    // SAFETY: besides system calls the child only makes a few short strings, which come from its own thread's heap.
     unsafe { command.pre_exec(move || put_up(&fence, &folder, needs_user).map_err(io::Error::other)) };
 }
 
