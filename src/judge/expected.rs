@@ -13,7 +13,7 @@ use super::runs::{Runs, TestId};
 use crate::judgement::{Outcome, Suite, TestRecord};
 use crate::runner::{Selection, Status};
 use crate::syntax::{Language, Marker, Source, Test};
-use crate::tree::Edits;
+use crate::tree::{Edits, Tree};
 
 /// A test, or rows of one, that should have run and did not.
 pub struct Shortfall {
@@ -41,7 +41,10 @@ impl Counts {
         let mut counts: BTreeMap<TestId, Rows> = BTreeMap::new();
         for test in runs.tests().filter(|test| !test.doctest) {
             let rows = counts.entry(TestId::of(test)).or_default();
-            *(if test.status == Status::Skipped { &mut rows.skipped } else { &mut rows.ran }) += 1;
+            match test.status {
+                Status::Skipped => rows.skipped += 1,
+                Status::Passed | Status::Failed => rows.ran += 1,
+            }
         }
         Self(counts)
     }
@@ -76,21 +79,7 @@ pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>) -> Result<
     let questions: Vec<(&Source, Vec<&Test>)> =
         sources.map(|source| (&**source, audit.in_question(source))).filter(|(_, tests)| !tests.is_empty()).collect();
 
-    let failing: BTreeSet<PathBuf> = visible.failed().into_iter().map(|id| id.path).collect();
-    let mut files = BTreeSet::new();
-    let mut edits = Edits::new();
-    for path in failing.iter().chain(visible.problems().filter_map(|problem| problem.path.as_ref())) {
-        files.extend(case.change.before.tree.read(path)?.map(|_| path.clone()));
-    }
-    for (source, tests) in questions.iter().filter(|(source, _)| case.is_as_before(&source.path)) {
-        let Some(old) = case.change.before.source(&source.path)? else { continue };
-        let asked = |test: &Test| !test.fixed_name || tests.iter().any(|other| other.name == test.name);
-        if files.insert(source.path.clone()) && !old.tests().iter().all(asked) {
-            edits.extend(rewrite::keeping(&old, asked).map(|file| (source.path.clone(), Some(file))));
-        }
-    }
-
-    let (tree, files) = (case.change.before.tree.with(edits), Vec::from_iter(files));
+    let (tree, files) = to_ask_before(case, visible, &questions)?;
     let answer = |age| -> Result<Account> {
         let before = if files.is_empty() {
             Runs::default()
@@ -105,6 +94,27 @@ pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>) -> Result<
     let account = answer(Age::Any)?;
     // A service that a test needs may have gone away since the stored run.
     if account.shortfalls.iter().any(|shortfall| shortfall.skipped) { answer(Age::Fresh) } else { Ok(account) }
+}
+
+/// The before tree cut down to the tests in question, and the files of it to run: theirs, and those that fail now.
+fn to_ask_before(case: &Case, visible: &Runs, questions: &[(&Source, Vec<&Test>)]) -> Result<(Tree, Vec<PathBuf>)> {
+    let before = case.change.before;
+    let unloaded = visible.problems().filter_map(|problem| problem.path.clone());
+    let mut files = BTreeSet::new();
+    for path in visible.failed().into_iter().map(|id| id.path).chain(unloaded) {
+        if before.tree.read(&path)?.is_some() {
+            files.insert(path);
+        }
+    }
+    let mut edits = Edits::new();
+    for (source, tests) in questions.iter().filter(|(source, _)| case.is_as_before(&source.path)) {
+        let Some(old) = before.source(&source.path)? else { continue };
+        let asked = |test: &Test| !test.fixed_name || tests.iter().any(|other| other.name == test.name);
+        if files.insert(source.path.clone()) && !old.tests().iter().all(asked) {
+            edits.extend(rewrite::keeping(&old, asked).map(|file| (source.path.clone(), Some(file))));
+        }
+    }
+    Ok((before.tree.with(edits), Vec::from_iter(files)))
 }
 
 impl Audit<'_> {

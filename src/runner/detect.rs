@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::package::{Kind, Package, Suite};
 use super::{TOOLCHAINS, Toolchain, script};
@@ -96,6 +96,13 @@ impl Site<'_> {
         if self.folder == Path::new("") { String::new() } else { format!(" in {}", self.folder.display()) }
     }
 
+    /// Where the toolchain's `program` is. The error calls it `name`, and sends the user to `source`.
+    pub fn toolchain(&self, program: &str, name: &str, source: &str) -> Result<PathBuf> {
+        let missing =
+            || format!("the tests{} need {name}, which is not on the PATH; install it from {source}", self.place());
+        which::which(program).ok().with_context(missing)
+    }
+
     /// The user's command if one of its steps passes `starts_runner`, or without one `default`.
     pub fn command_or(&self, default: &str, starts_runner: impl Fn(&script::Step) -> bool) -> Option<String> {
         let Some(command) = self.command else { return Some(default.to_owned()) };
@@ -127,7 +134,7 @@ pub fn detect(tree: &Tree, project: &Project, home: Option<&Path>, command: Opti
     Ok(vec![Package { root: PathBuf::new(), command: command.to_owned(), kind }])
 }
 
-/// A test that no package runs, if all the changed code is likewise out of their reach and in its language.
+/// Where no package reaches any of the changed code, one of the tests that belong with that code.
 pub fn unrun_test<'a>(
     tree: &'a Tree,
     project: &Project,
@@ -138,10 +145,16 @@ pub fn unrun_test<'a>(
     if changed_code.is_empty() || changed_code.iter().any(|path| is_covered(path)) {
         return Ok(None);
     }
-    let is_alike =
-        |a: &Path, b: &Path| Language::of(a).map_or(a.extension() == b.extension(), |it| Language::of(b) == Some(it));
-    let mut alike = own_paths(tree)?.filter(|path| changed_code.iter().any(|code| is_alike(code, path)));
-    Ok(alike.find(|path| project.role(path) == Role::Test && !is_covered(path) && !is_within(path, SIDE_FOLDERS)))
+    let manifests = own_paths(tree)?.filter(|path| TOOLCHAINS.iter().any(|toolchain| (toolchain.is_manifest)(path)));
+    let roots: BTreeSet<&Path> = manifests.filter_map(Path::parent).collect();
+    let belonging = |path: &Path| {
+        let root = path.ancestors().find_map(|folder| roots.get(folder));
+        (root, Language::of(path).ok_or_else(|| path.extension().map(OsStr::to_owned)))
+    };
+    let changed: Vec<_> = changed_code.iter().map(|path| belonging(path)).collect();
+    let is_unrun =
+        |path: &&Path| project.role(path) == Role::Test && !is_covered(path) && !is_within(path, SIDE_FOLDERS);
+    Ok(own_paths(tree)?.filter(|path| changed.contains(&belonging(path))).find(is_unrun))
 }
 
 fn own_paths(tree: &Tree) -> Result<impl Iterator<Item = &Path>> {

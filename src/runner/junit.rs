@@ -58,33 +58,45 @@ fn read_case(case: Node, files: &Files) -> TestResult {
         (_, Some(_), _) | (.., Some("skipped" | "notrun" | "disabled")) => Status::Skipped,
         _ => Status::Passed,
     };
-    let class = case.attribute("classname").unwrap_or_default();
-    let mut places = case.ancestors().flat_map(|node| ["file", "filepath"].map(|name| node.attribute(name))).flatten();
-    let suites = case.ancestors().skip(1).filter_map(|suite| suite.attribute("name"));
-    let (of_class, mut groups) = files.of_class(class).unzip();
-    let path = places.find_map(|place| files.at(place)).or_else(|| files.at(class)).or(of_class);
-    let path = path.or_else(|| suites.into_iter().find_map(|suite| files.at(suite)));
-    let title = case.attribute("name").unwrap_or_default();
-    let (mut name, row) = match title.strip_suffix(']').and_then(|title| title.split_once('[')) {
-        Some((name, row)) if !name.is_empty() && !name.contains(' ') => (name, Some(row.to_owned())),
-        _ => (title, None),
+    let (path, classes) = locate(case, files);
+    let (title, row) = split_row(case.attribute("name").unwrap_or_default());
+    let (groups, name) = match title.rsplit_once(" > ") {
+        Some((outer, name)) => (outer.split(" > ").map(str::to_owned).collect(), name),
+        None => (classes, title),
     };
-    if let Some((outer, last)) = name.rsplit_once(" > ") {
-        (groups, name) = (Some(outer.split(" > ").map(str::to_owned).collect()), last);
-    }
-    let groups =
-        groups.unwrap_or_else(|| (path.is_none() && !class.is_empty()).then(|| class.to_owned()).into_iter().collect());
-    let mut test = TestResult::new(path.unwrap_or(Path::new("")).to_owned(), groups, name.to_owned(), status);
-    test.row = row;
+    let mut test = TestResult::new(path, groups, name.to_owned(), status);
+    test.row = row.map(str::to_owned);
     if let Some(failure) = failure {
-        let (summary, trace) = (failure.attribute("message").unwrap_or_default(), failure.text().unwrap_or_default());
-        test.explain(&if trace.trim_start().starts_with(summary) {
-            trace.into()
-        } else {
-            format!("{summary}\n{trace}")
-        });
+        test.explain(&message(failure));
     }
     test
+}
+
+/// A case's file, empty if the report does not tell, and the classes that it is in.
+fn locate(case: Node, files: &Files) -> (PathBuf, Vec<String>) {
+    let class = case.attribute("classname").unwrap_or_default();
+    let stated = case.ancestors().flat_map(|node| ["file", "filepath"].map(|name| node.attribute(name))).flatten();
+    let mut suites = case.ancestors().skip(1).filter_map(|suite| suite.attribute("name"));
+    let (of_class, classes) = files.of_class(class).unzip();
+    let path = stated.chain([class]).find_map(|place| files.at(place)).or(of_class);
+    match path.or_else(|| suites.find_map(|suite| files.at(suite))) {
+        Some(path) => (path.to_owned(), classes.unwrap_or_default()),
+        None if class.is_empty() => Default::default(),
+        None => (PathBuf::new(), vec![class.to_owned()]),
+    }
+}
+
+/// `test_sum[1-2]` is a row of `test_sum`.
+fn split_row(title: &str) -> (&str, Option<&str>) {
+    match title.strip_suffix(']').and_then(|title| title.split_once('[')) {
+        Some((name, row)) if !name.is_empty() && !name.contains(' ') => (name, Some(row)),
+        _ => (title, None),
+    }
+}
+
+fn message(failure: Node) -> String {
+    let (summary, trace) = (failure.attribute("message").unwrap_or_default(), failure.text().unwrap_or_default());
+    if trace.trim_start().starts_with(summary) { trace.to_owned() } else { format!("{summary}\n{trace}") }
 }
 
 /// The tree's files by their names without extension.

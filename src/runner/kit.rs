@@ -17,6 +17,9 @@ use crate::limits::REPORT_BYTES;
 use crate::sandbox::{Command, Stage};
 use crate::tree::Tree;
 
+/// What only a shell understands.
+const SHELL_SYNTAX: &str = "$`*?[~<>|&;(\n";
+
 /// A folder of reporters for one runner. They write to the pipe `channel` beside them, because
 /// what has gone down a pipe cannot be rewritten, and survives a hang or a crash.
 pub struct Kit<'a> {
@@ -136,8 +139,8 @@ impl Launch {
 
     /// One program named by its full path needs no shell, and the sandbox can then start it faster.
     pub fn into_command(self) -> Command {
-        let plain = self.script.strip_prefix('/').filter(|script| !script.contains(|c| "$`*?[~<>|&;(\n".contains(c)));
-        let words = plain.and_then(|_| shell_words::split(&self.script).ok());
+        let is_plain = self.script.starts_with('/') && !self.script.contains(|c| SHELL_SYNTAX.contains(c));
+        let words = shell_words::split(&self.script).ok().filter(|_| is_plain);
         let argv = words.unwrap_or_else(|| vec!["/bin/sh".into(), "-c".into(), self.script]);
         Command { argv: argv.into_iter().map(OsString::from).collect(), ..self.command }
     }

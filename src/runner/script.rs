@@ -49,6 +49,8 @@ const CHECKING_MODES: &[(&str, &str)] =
 const LAUNCHERS: &[&str] =
     &["-m", "cross-env", "env", "exec", "npm", "npx", "pnpm", "poetry", "python", "python3", "run", "uv", "yarn"];
 
+const NOTE_FAILURE: &str = " || failed=$?";
+
 /// One simple command or pipeline. Its words keep their quotes, so that joining them gives it back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Step {
@@ -104,19 +106,23 @@ pub fn without_gates(
     runs_tests: impl Fn(&Step) -> bool,
     narrow: impl Fn(&Step) -> Option<Step>,
 ) -> String {
-    let mut script = String::new();
-    let mut set_up = String::new();
+    let (mut lines, mut set_up) = (Vec::new(), Vec::new());
     for step in steps {
-        if runs_tests(step) {
-            script.extend(narrow(step).map(|run| format!("{}{run} || failed=$?\n", std::mem::take(&mut set_up))));
-        } else if !step.only_checks() {
-            set_up += &format!("{step} || exit\n");
+        if !runs_tests(step) {
+            set_up.extend((!step.only_checks()).then(|| format!("{step} || exit")));
+        } else if let Some(run) = narrow(step) {
+            lines.append(&mut set_up);
+            lines.push(format!("{run}{NOTE_FAILURE}"));
         }
     }
-    match steps.iter().any(runs_tests) {
-        false => set_up,
-        true if script.lines().count() <= 1 => script.trim_end_matches(" || failed=$?\n").to_owned(),
-        true => script + "exit ${failed:-0}",
+    // Some other program starts the runner.
+    if !steps.iter().any(runs_tests) {
+        return set_up.join("\n");
+    }
+    match &lines[..] {
+        [] => String::new(),
+        [only] => only.trim_end_matches(NOTE_FAILURE).to_owned(),
+        _ => lines.join("\n") + "\nexit ${failed:-0}",
     }
 }
 

@@ -104,6 +104,7 @@ fn work_that_no_runner_reaches_is_told_by_its_tests() {
         ("web/a.test.js", NODE_TEST),
         ("cli/package.json", r#"{ "scripts": { "test": "ava" } }"#),
         ("cli/b.test.js", NODE_TEST),
+        ("shared/package.json", "{}"),
     ]);
     let unrun = |changed: &[&str]| {
         let changed: Vec<_> = changed.iter().map(Path::new).collect();
@@ -111,5 +112,5 @@ fn work_that_no_runner_reaches_is_told_by_its_tests() {
     };
     assert_eq!(unrun(&["cli/b.ts", "README.md"]), Some("cli/b.test.js"));
     assert_eq!(unrun(&["cli/b.ts", "web/a.js"]), None);
-    assert_eq!(unrun(&["README.md"]), None);
+    assert_eq!(unrun(&["shared/c.js", "README.md"]), None);
 }

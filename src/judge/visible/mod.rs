@@ -46,11 +46,13 @@ pub fn examine(
     let account = expected::account(case, &as_before, only)?;
 
     let mut visible = Visible { failures: breakdowns(case, runs, &account.before), ..Visible::default() };
-    let explained = !visible.failures.is_empty();
+    let broke_down = !visible.failures.is_empty();
     visible.add_results(case, runs, &as_before, &account)?;
+    // Many commands stop at their first failure.
+    let may_have_stopped = !visible.failures.is_empty();
     for shortfall in &account.shortfalls {
         if !case.is_quarantined(&shortfall.test) && !is_old_problem(case, &account.before, &shortfall.test.path) {
-            visible.add_shortfall(case, shortfall, explained);
+            visible.add_shortfall(case, shortfall, broke_down || (may_have_stopped && !shortfall.skipped));
         }
     }
     if visible.failures.is_empty() && only.is_none() {

@@ -35,9 +35,7 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     let has_tests = site.has("go.mod") && site.sources.iter().any(|path| is_test_file(path));
     let command = site.command_or("go test ./...", runs_tests).filter(|_| has_tests || site.command.is_some());
     let Some(command) = command else { return Ok(None) };
-    let program = which::which("go").ok().with_context(|| {
-        format!("the tests{} need Go, which is not on the PATH; install it from https://go.dev/dl", site.place())
-    })?;
+    let program = site.toolchain("go", "Go", "https://go.dev/dl")?;
     Ok(Some(Box::new(Go { command, program, is_outside_workspace: is_outside_workspace(site) })))
 }
 
@@ -97,7 +95,9 @@ fn narrow(step: &Step, kit: &Kit, files: &[PathBuf]) -> Option<Step> {
     for file in files.iter().filter(|file| is_test_file(file) && !is_in_inner_module(kit, file)) {
         let folder = Path::new(".").join(file.parent()?.strip_prefix(kit.package).ok()?);
         if is_taken(&folder) {
-            folders.insert(folder);
+            // An older Go gives up on every package if one that is named has all its files kept to other builds.
+            let is_conditional = text(kit.tree, file).is_some_and(|text| text.contains("//go:build "));
+            folders.insert(if is_conditional { folder.join("...") } else { folder });
             names.extend(test_names(kit.tree, file));
         }
     }

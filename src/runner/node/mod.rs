@@ -9,7 +9,7 @@ mod vitest;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::detect::is_member;
 use super::script::{self, Step};
@@ -68,13 +68,13 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     if site.command.is_none() && (site.tests().next().is_none() || is_run_by_workspace(site, started)) {
         return Ok(None);
     }
-    let Ok(program) = which::which("node") else {
-        bail!("the tests{} need Node.js, which is not on the PATH; install it", site.place());
-    };
     let (manager, installed) = (manager(site), site.installed().collect::<Vec<_>>());
-    if !framework.is_installed(&installed) {
-        bail!("the tests{} need {}, which is not installed; run `{manager} install`", site.place(), framework.name);
-    }
+    let (place, name) = (site.place(), framework.name);
+    let program = site.toolchain("node", "Node.js", "https://nodejs.org")?;
+    ensure!(
+        framework.is_installed(&installed),
+        "the tests{place} need {name}, which is not installed; run `{manager} install`"
+    );
     let whole = own.unwrap_or_else(|| framework.default_command.to_owned());
     let command = match (site.command, script) {
         (None, Some("test")) => format!("{manager} test"),

@@ -22,16 +22,13 @@ fn text<'a>(manifest: &'a Value, name: &str) -> Option<&'a str> {
 
 /// A script, between the ones that npm runs before and after it.
 pub fn with_hooks(manifest: &Value, name: &str) -> String {
-    let scripts = ["pre", "", "post"].map(|when| text(manifest, &format!("{when}{name}")));
-    match scripts {
-        [None, Some(alone), None] => alone.to_owned(),
-        _ => scripts
-            .iter()
-            .flatten()
-            .map(|text| format!("sh -c {}", script::quote(text)))
-            .collect::<Vec<_>>()
-            .join(" && "),
+    let scripts: Vec<_> =
+        ["pre", "", "post"].iter().filter_map(|when| text(manifest, &format!("{when}{name}"))).collect();
+    if let [alone] = scripts[..] {
+        return alone.to_owned();
     }
+    let shells: Vec<_> = scripts.iter().map(|text| format!("sh -c {}", script::quote(text))).collect();
+    shells.join(" && ")
 }
 
 /// The variables that npm gives a script, of those that programs read.
@@ -56,10 +53,14 @@ fn expand_to(manifest: &Value, command: &str, depth: usize) -> Vec<Step> {
         let (settings, call) = step.words.split_at(step.words.iter().take_while(is_setting).count());
         let assignments: Vec<_> = settings.iter().filter(|word| script::is_assignment(word)).cloned().collect();
         let called = if depth > 0 { called_scripts(manifest, &call[coverage_wrapper(call)..]) } else { Vec::new() };
-        let inner: Vec<_> = called.iter().flat_map(|text| expand_to(manifest, text, depth - 1)).collect();
+        let mut inner: Vec<_> = called.iter().flat_map(|text| expand_to(manifest, text, depth - 1)).collect();
         if inner.is_empty() {
-            let is_plain = call.first().is_some_and(|word| !word.starts_with('-'));
-            steps.push(if is_plain { Step { words: [&assignments, call].concat() } } else { step.clone() });
+            // `env` with options of its own has to stay.
+            if call.first().is_none_or(|word| word.starts_with('-')) {
+                steps.push(step);
+                continue;
+            }
+            inner.push(Step { words: call.to_vec() });
         }
         steps.extend(inner.into_iter().map(|inner| Step { words: [assignments.clone(), inner.words].concat() }));
     }

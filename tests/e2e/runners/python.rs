@@ -92,6 +92,15 @@ fn a_conftest_that_does_not_load_is_the_works_fault_unless_it_lacks_a_dependency
 }
 
 #[test]
+fn tests_behind_a_failure_that_stops_the_command_are_no_further_findings() {
+    let tests = format!("{UNIT_TEST}\n    def test_two(self):\n        self.assertEqual(double(2), 4)\n");
+    let project =
+        Project::new(&[("Makefile", "test:\n\tpython -m unittest -f\n"), ("calc.py", RIGHT), ("test_calc.py", &tests)]);
+    project.write("calc.py", WRONG);
+    project.invigilate(&["check"]).exits(1).says("visible 0/2").never_says("test-missing");
+}
+
+#[test]
 fn a_hang_still_tells_which_tests_finished() {
     let tests = format!("{UNIT_TEST}\n    def test_zero(self):\n        self.assertEqual(double(0), 0)\n");
     let project = Project::new(&[("calc.py", RIGHT), ("test_calc.py", &tests)]);
