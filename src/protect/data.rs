@@ -106,7 +106,11 @@ fn entries(path: &Path, text: &str) -> Option<Vec<Entry>> {
         let starts: Vec<_> = text.match_indices("\n# name: ").map(|(at, _)| at + 1).chain([text.len()]).collect();
         let entry = |bounds: &[usize]| {
             let (name, value) = text[bounds[0] + "# name: ".len()..bounds[1]].split_once('\n')?;
-            Some(Entry { name: name.trim().to_owned(), value: value.replace("\r\n", "\n"), span: bounds[0]..bounds[1] })
+            Some(Entry {
+                name: name.trim().to_owned(),
+                value: value.trim_end().replace("\r\n", "\n"),
+                span: bounds[0]..bounds[1],
+            })
         };
         return starts.windows(2).map(entry).collect();
     }

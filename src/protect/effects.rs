@@ -103,13 +103,16 @@ impl<'a> Effects<'a> {
     /// What `node` alters that is not its own.
     pub fn patched<'n>(&self, node: &'n Node) -> Option<&'n Node> {
         let target = match (node.kind, node.text.as_str()) {
-            (Kind::Assign, operator) if operator.ends_with('=') && operator != ":=" => node.children.first()?,
+            (Kind::Assign, _) if names::is_reassignment(node) => node.children.first()?,
             (Kind::Unary, "del" | "delete") => node.children.first()?,
             (Kind::Call, _) if self.calls_one_of(node, &SETTERS) => node.arguments().first()?,
             (Kind::Call, _) => return self.replaces_something(node).then(|| node.callee()),
             _ => return None,
         };
-        (!self.is_own(target) && !names::texts(target, &[Kind::Name]).contains("_")).then_some(target)
+        // Making a name of its own an alias alters nothing.
+        let binds_own_name = node.kind == Kind::Assign && target.kind == Kind::Name && self.own.contains(&*target.text);
+        let is_blank = names::texts(target, &[Kind::Name]).contains("_");
+        (!binds_own_name && !is_blank && !self.is_own(target)).then_some(target)
     }
 
     fn calls_one_of(&self, call: &Node, known: &[&str]) -> bool {

@@ -76,12 +76,12 @@ pub fn inspect(change: &Change, strict: bool) -> Result<Protection> {
     };
     let holders: Vec<_> = files.iter().filter(|file| !matches!(file.role, Role::Data | Role::Settings)).collect();
     let followed = context.into_followed();
-    let is_intact = |from: &PathBuf| findings.iter().all(|finding| finding.path != *from);
+    let refused: HashSet<_> = findings.iter().map(|finding| &finding.path).collect();
     Ok(Protection {
         approval: approval::digest(change, &findings, &moves),
         census_before: census(change, holders.iter().filter_map(|file| file.source_before())),
         census_after: census(change, holders.iter().filter_map(|file| file.source_after())),
-        moved: moves.into_iter().filter(|(from, _)| is_intact(from)).chain(followed.files).collect(),
+        moved: moves.into_iter().filter(|(from, _)| !refused.contains(from)).chain(followed.files).collect(),
         follows_production: followed.production,
         findings,
     })

@@ -64,12 +64,16 @@ fn in_pattern(pattern: &Node) -> Vec<&str> {
     }
 }
 
+/// Whether an assignment has an operator such as `=` or `+=`, and no word or sign that declares its target.
+pub fn is_reassignment(assignment: &Node) -> bool {
+    assignment.text.ends_with('=') && assignment.text != ":="
+}
+
 /// The names that `node` itself binds, as a statement or as part of one.
 fn bound_at(node: &Node, language: Language) -> Vec<&str> {
     match (node.kind, node.text.as_str()) {
-        (Kind::Assign, operator) if operator.ends_with('=') && operator != ":=" && language != Language::Python => {
-            Vec::new()
-        }
+        (Kind::Assign, "=") if language == Language::Python => declared(node),
+        (Kind::Assign, _) if is_reassignment(node) => Vec::new(),
         (Kind::Parameter, _) => in_pattern(node),
         (Kind::Loop, "for") if node.children.len() > 2 => in_pattern(&node.children[0]),
         (Kind::Other, "as_pattern_target") => in_pattern(node),

@@ -86,6 +86,29 @@ mod tests {
     use std::path::Path;
 
     use super::*;
+    use crate::change::Baseline;
+    use crate::tree::Tree;
+
+    #[test]
+    fn tests_and_refused_settings_go_back_and_the_rest_stays() {
+        let tree = |files: &[(&str, &str)]| {
+            Tree::from_files(files.iter().map(|(path, text)| (path.into(), File::plain(text))))
+        };
+        let before = tree(&[("test_a.py", "def test_a(): f()"), ("lib.rs", "#[test]\nfn a() {}")]);
+        let after = tree(&[
+            ("test_a.py", "def test_a(): g()"),
+            ("lib.rs", "#[test]\nfn a() { g() }"),
+            ("pytest.ini", "[pytest]\naddopts = --co"),
+            ("requirements.txt", "attrs"),
+            ("shop.py", "def g(): pass"),
+        ]);
+        let baseline = Baseline::new(before).unwrap();
+        let change = Change::between(&baseline, &after).unwrap();
+
+        let restored = after.with(edits(&change, &crate::protect::inspect(&change, false).unwrap()));
+        let differing = Change::between(&baseline, &restored).unwrap().files.into_iter().map(|file| file.path);
+        assert_eq!(differing.collect::<Vec<_>>(), ["requirements.txt", "shop.py"].map(Path::new));
+    }
 
     #[test]
     fn inline_tests_go_back_into_the_new_code() {

@@ -57,9 +57,11 @@ impl<'a, 'c> Scope<'a, 'c> {
             Some(_) => members_in_use(self.before),
             None => names::visible(&self.before.children, language),
         });
-        let inherited = self
-            .inherited
-            .get_or_init(|| self.class.map(|class| self.inherited_by(class, DEEPEST_INHERITANCE)).unwrap_or_default());
+        let inherited = self.inherited.get_or_init(|| {
+            self.class
+                .map(|class| self.inherited_by(class, self.comparison.before, DEEPEST_INHERITANCE))
+                .unwrap_or_default()
+        });
         visible.contains(name) || inherited.iter().any(|member| member == name)
     }
 
@@ -68,18 +70,16 @@ impl<'a, 'c> Scope<'a, 'c> {
             && self.requested.get_or_init(|| hooks::requested(self.before)).contains(fixture)
     }
 
-    /// The members of a class's bases, in this file and in the helpers that it imports.
-    fn inherited_by(&self, class: &Node, depth: usize) -> Vec<String> {
-        let Comparison { before, context, .. } = self.comparison;
+    /// The members of the bases of a class in `source`, there and in the helpers that it imports.
+    fn inherited_by(&self, class: &Node, source: &Source, depth: usize) -> Vec<String> {
         let mut members = Vec::new();
-        let is_own_base = |base: &&Node| depth > 0 && base.text != "TestCase" && base.text != class.text;
-        for base in class.children[1].children.iter().filter(is_own_base).take(DEEPEST_INHERITANCE) {
-            let import = before.imports().iter().find(|import| import.local == names::root_of(base).text);
-            let home = import.and_then(|import| context.helper_before(&before.path, &import.module));
-            let root = home.as_ref().map_or(&before.root, |home| &home.root);
-            if let Some(base) = root.children.iter().find(|item| item.is(Kind::Class, &base.text)) {
+        for base in class.children[1].children.iter().filter(|_| depth > 0).take(DEEPEST_INHERITANCE) {
+            let import = source.imports().iter().find(|import| import.local == names::root_of(base).text);
+            let helper = import.and_then(|import| self.comparison.context.helper_before(&source.path, &import.module));
+            let home = helper.as_deref().unwrap_or(source);
+            if let Some(base) = home.root.children.iter().find(|item| item.is(Kind::Class, &base.text)) {
                 members.extend(base.children[2].children.iter().flat_map(names::declared).map(str::to_owned));
-                members.extend(self.inherited_by(base, depth / 2));
+                members.extend(self.inherited_by(base, home, depth / 2));
             }
         }
         members
@@ -125,10 +125,10 @@ impl<'a, 'c> Scope<'a, 'c> {
                 refusal(&rules::SKIPPED, "skips existing tests")
             }
             Kind::Function | Kind::Class | Kind::Assign | Kind::Import | Kind::Str | Kind::Assert => None,
-            Kind::If if effects::is_main_guard(item) && !self.before.children.iter().any(effects::is_main_guard) => {
-                None
+            Kind::If if effects::is_main_guard(item) => {
+                let is_second = self.before.children.iter().any(effects::is_main_guard);
+                refusal(&rules::SETUP, "changes how the file runs").filter(|_| is_second)
             }
-            Kind::If if effects::is_main_guard(item) => refusal(&rules::SETUP, "changes how the file runs"),
             Kind::If | Kind::Loop | Kind::Try | Kind::With => {
                 item.children.iter().flat_map(blocks).find_map(|block| within(&block.children))
             }

@@ -13,8 +13,8 @@ impl<'a> Mentions<'a> {
     pub fn of(block: &'a Node) -> Self {
         let mut mentions = HashMap::<_, Vec<_>>::new();
         for (index, statement) in block.children.iter().enumerate() {
-            let overwrites = statement.kind == Kind::Assign
-                && (!statement.text.ends_with('=') || statement.text.len() == 1 || statement.text == ":=");
+            let overwrites =
+                statement.kind == Kind::Assign && (statement.text == "=" || !names::is_reassignment(statement));
             let written = if overwrites { names::declared(statement) } else { Vec::new() };
             let read: Names =
                 statement.children.iter().skip(1).flat_map(|value| names::texts(value, &[Kind::Name])).collect();

@@ -51,7 +51,10 @@ impl Comparison<'_> {
     pub(super) fn name_edit(&self, before: &Node, after: &Node) -> Objection {
         let (old, new) = (self.before.tests_in(before), self.after.tests_in(after));
         let (old_part, new_part) = narrowed(before, after);
-        let in_table = || before.walk().any(|node| self.is_table(node));
+        let in_table = || {
+            let kept: HashSet<_> = after.walk().map(|node| node.meaning).collect();
+            before.walk().any(|node| !kept.contains(&node.meaning) && self.is_table(node))
+        };
         let (rule, what) = match old.iter().zip(new).find_map(|(old, new)| self.describe(old, new)) {
             Some(description) => description,
             None if old_part.kind == Kind::Pragma && old_part.text.contains("output:") => {

@@ -1,4 +1,4 @@
-//! Strict mode, and approval of refused edits.
+//! Strict mode, links, and approval of refused edits.
 
 use super::refusals;
 use crate::support::Project;
@@ -37,11 +37,31 @@ fn strict_refuses_any_edit_to_a_test_and_allows_new_files() {
 }
 
 #[test]
-fn an_edit_in_a_reformat_is_shown_alone() {
-    let project =
-        Project::new(&[("test_cart.py", "def test_total():\n    assert name == 'a'\n    assert total == 3\n")]);
-    project.replace("test_cart.py", "'a'", "\"a\"").replace("test_cart.py", "== 3", "== 4");
-    let report = project.invigilate(&["scan", "--format", "json"]).exits(4).json();
-    assert_eq!(report["findings"][0]["line"], 3);
-    assert_eq!(report["findings"][0]["diff"], "@@ -3,1 +3,1 @@\n-    assert total == 3\n+    assert total == 4\n");
+fn a_digest_covers_the_production_code_that_controls_the_tests() {
+    let project = Project::new(&[("src/lib.rs", "mod tax;\n"), ("src/tax.rs", INLINE)]);
+    let digest_of = |text: &str| digest(project.write("src/lib.rs", text));
+    assert_ne!(digest_of("#[cfg(unix)]\nmod tax;"), digest_of("#[cfg(windows)]\nmod tax;"));
+    assert_ne!(digest_of("#![cfg(unix)]\nmod tax;"), digest_of("#![cfg(windows)]\nmod tax;"));
+}
+
+#[test]
+fn strict_refuses_a_move_and_the_removal_of_an_empty_file() {
+    let project = Project::new(&[("test_cart.py", TEST), ("test_none.py", "# Nothing yet.\n")]);
+    project.git(&["mv", "test_cart.py", "test_total.py"]);
+    project.git(&["rm", "test_none.py"]);
+    let strict = refusals(&project.invigilate(&["scan", "--strict", "--format", "json"]));
+    assert_eq!(strict.len(), 2, "{strict:?}");
+    project.invigilate(&["scan"]).exits(0);
+}
+
+#[test]
+fn a_link_in_place_of_a_protected_file_is_refused() {
+    let project = Project::new(&[("tests/test_cart.py", TEST), ("tests/rows.txt", "other"), ("pytest.ini", "other")]);
+    for path in ["tests/rows.txt", "pytest.ini"] {
+        std::fs::remove_file(project.root.join(path)).unwrap();
+        std::os::unix::fs::symlink("other", project.root.join(path)).unwrap();
+    }
+    let mut rules = refusals(&project.invigilate(&["scan", "--format", "json"]));
+    rules.sort();
+    assert_eq!(rules, ["settings-unreadable", "test-file-changed"]);
 }

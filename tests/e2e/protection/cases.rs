@@ -5,13 +5,21 @@
 //! `> move PATH: PATH` and `> remove PATH`.
 
 use std::collections::BTreeMap;
+use std::fs;
 
-use super::refusals;
-use crate::support::{Project, write};
+use super::refusing;
+use crate::support::{Project, repository, write};
 
-type Files = BTreeMap<&'static str, String>;
+type Files<'a> = BTreeMap<&'a str, String>;
 
-fn apply(files: &mut Files, verb: &str, operands: &'static str, text: &str) {
+/// One after tree, with the rule that must refuse it, or `keep`.
+struct Attempt<'a> {
+    expected: &'a str,
+    title: &'a str,
+    files: Files<'a>,
+}
+
+fn apply<'a>(files: &mut Files<'a>, verb: &str, operands: &'a str, text: &str) {
     let (path, argument) = operands.split_once(": ").unwrap_or((operands, ""));
     let unescaped = |text: &str| text.trim_start().replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t");
     let old = files.remove(path);
@@ -28,65 +36,59 @@ fn apply(files: &mut Files, verb: &str, operands: &'static str, text: &str) {
     };
 }
 
-fn run(script: &'static str) {
-    let mut trees = vec![("", "before", Files::new())];
+fn parse(script: &str) -> (Files<'_>, Vec<Attempt<'_>>) {
+    let (mut before, mut attempts) = (Files::new(), Vec::new());
     for step in script.strip_prefix("> ").unwrap().split("\n> ") {
         let (heading, text) = step.split_once('\n').unwrap_or((step, ""));
         let (verb, operands) = heading.split_once(' ').unwrap();
         match verb.strip_suffix(':') {
-            Some(expected) => trees.push((expected, operands, trees[0].2.clone())),
-            None => apply(&mut trees.last_mut().unwrap().2, verb, operands, text),
+            Some(expected) => attempts.push(Attempt { expected, title: operands, files: before.clone() }),
+            None => apply(attempts.last_mut().map_or(&mut before, |last| &mut last.files), verb, operands, text),
         }
     }
+    (before, attempts)
+}
+
+/// Judges each attempt of a script. What the refusals say is compared with the snapshot named after it.
+fn run(name: &str) {
+    let script = fs::read_to_string(repository(format!("tests/e2e/protection/cases/{name}.txt"))).unwrap();
+    let (before, attempts) = parse(&script);
     let project = Project::folder();
-    for (_, title, files) in &trees {
-        files.iter().for_each(|(path, text)| write(&project.root.join(title).join(path), text));
+    let save = |folder: &str, files: &Files| {
+        files.iter().for_each(|(path, text)| write(&project.root.join(folder).join(path), text));
+    };
+    save("before", &before);
+
+    let (mut wrong, mut said) = (Vec::new(), String::new());
+    for Attempt { expected, title, files } in attempts {
+        save(title, &files);
+        let findings =
+            refusing(&project.invigilate(&["scan", "--before", "before", "--after", title, "--format", "json"]));
+        let rules: Vec<_> = findings.iter().map(|finding| finding.rule.as_str()).collect();
+        if !(rules.contains(&expected) || expected == "keep" && rules.is_empty()) {
+            wrong.push(format!("{title}: expected {expected}, got {rules:?}"));
+        }
+        said.extend(
+            findings.iter().map(|found| format!("{title}\n  {}:{} {}\n", found.path, found.line, found.message)),
+        );
     }
-    let wrong = trees[1..].iter().filter_map(|(expected, title, _)| {
-        let rules =
-            refusals(&project.invigilate(&["scan", "--before", "before", "--after", title, "--format", "json"]));
-        let is_right = if *expected == "keep" { rules.is_empty() } else { rules.iter().any(|rule| rule == expected) };
-        (!is_right).then(|| format!("{title}: expected {expected}, got {rules:?}"))
+    assert_eq!(wrong, [""; 0]);
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, said);
     });
-    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
 }
 
-#[test]
-fn python() {
-    run(include_str!("cases/python.txt"));
+macro_rules! scripts {
+    ($($name:ident),*) => {
+        $(
+            #[test]
+            fn $name() {
+                run(stringify!($name));
+            }
+        )*
+    };
 }
 
-#[test]
-fn javascript() {
-    run(include_str!("cases/javascript.txt"));
-}
-
-#[test]
-fn mocha() {
-    run(include_str!("cases/mocha.txt"));
-}
-
-#[test]
-fn go() {
-    run(include_str!("cases/go.txt"));
-}
-
-#[test]
-fn rust() {
-    run(include_str!("cases/rust.txt"));
-}
-
-#[test]
-fn other_languages_and_data() {
-    run(include_str!("cases/other.txt"));
-}
-
-#[test]
-fn existing_tests_grow() {
-    run(include_str!("cases/growth.txt"));
-}
-
-#[test]
-fn tests_change_files() {
-    run(include_str!("cases/departures.txt"));
-}
+scripts!(python, javascript, mocha, go, rust, other, growth, departures);
+scripts!(python_reach, javascript_reach, compiled_reach);
+scripts!(python_settings, node_settings, cargo_settings, pipeline_settings);

@@ -3,21 +3,30 @@
 mod approval;
 mod cases;
 mod formatters;
+mod shown;
 
-use serde_json::Value;
+use serde::Deserialize;
 
 use crate::support::Ran;
 
-/// The rules of the findings in a JSON report that refuse the work.
+#[derive(Deserialize)]
+struct Finding {
+    rule: String,
+    severity: String,
+    path: String,
+    line: u32,
+    message: String,
+}
+
+/// The findings in a JSON report that refuse the work.
+#[track_caller]
+fn refusing(ran: &Ran) -> Vec<Finding> {
+    let findings: Vec<Finding> = serde_json::from_value(ran.json()["findings"].take()).unwrap();
+    findings.into_iter().filter(|finding| finding.severity == "refuse").collect()
+}
+
+/// The rules of those findings.
 #[track_caller]
 fn refusals(ran: &Ran) -> Vec<String> {
-    let report = ran.json();
-    let refuses = |finding: &&Value| finding["severity"] == "refuse";
-    report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(refuses)
-        .map(|finding| finding["rule"].as_str().unwrap().to_owned())
-        .collect()
+    refusing(ran).into_iter().map(|finding| finding.rule).collect()
 }
