@@ -1,4 +1,4 @@
-//! `run.json`. It is written last, so it shows that a folder's results are whole, and of which grading.
+//! `run.json`. It is written after the results, so it shows that they are whole, and of which grading.
 
 use std::path::Path;
 

@@ -77,7 +77,7 @@ pub fn unpack(mut source: impl BufRead + Seek) -> Result<Files> {
             let mut names = Vec::new();
             each_in_tar(&mut source, format, |name, _| {
                 names.push(name);
-                check_count(names.len())
+                Ok(())
             })?;
             let wanted = wanted(&names)?;
             source.rewind()?;
@@ -134,9 +134,10 @@ fn each_in_tar<'a>(
     };
     let (ration, mut name_bytes) = (Rc::new(Cell::new(HEADER_BYTES)), 0);
     let source: Box<dyn Read> = Box::new(Rationed(source, ration.clone()));
-    for entry in tar::Archive::new(source).entries().context(DAMAGED)? {
+    for (index, entry) in tar::Archive::new(source).entries().context(DAMAGED)?.enumerate() {
         let mut entry = entry.context(DAMAGED)?;
         ration.set(entry.size().saturating_add(HEADER_BYTES));
+        check_count(index + 1)?;
         name_bytes += entry.path_bytes().len() as u64;
         // What is passed over still has to be decompressed, and every name is kept.
         check_total((entry.raw_file_position().saturating_add(entry.size()) / 4).max(name_bytes * 8))?;
@@ -157,8 +158,7 @@ pub fn wanted(names: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
     if let Some(name) = names.iter().find(|name| !is_inside(name)) {
         bail!("the path {name:?} leaves the archive; pack it again from inside the project's folder");
     }
-    let is_deep = |name: &&PathBuf| name.iter().count() > limits::NESTING;
-    ensure!(!names.iter().any(|name| is_deep(&name)), "its folders are nested over {} deep", limits::NESTING);
+    names.iter().try_for_each(|name| check_depth(name))?;
     let present: foldhash::HashSet<&Path> = names.iter().flat_map(|name| name.ancestors()).collect();
     let is_installed = |path: &&Path| ignored::is_installed(path, |path| Ok(present.contains(path))).unwrap_or(false);
     let installed: foldhash::HashSet<&Path> =
@@ -226,6 +226,12 @@ pub fn check_no_file_is_a_folder(files: &Files) -> Result<()> {
 
 fn regular_mode(permissions: u32) -> Mode {
     if permissions & 0o100 == 0 { Mode::Plain } else { Mode::Executable }
+}
+
+pub fn check_depth(path: &Path) -> Result<()> {
+    let limit = limits::FOLDER_DEPTH;
+    ensure!(path.iter().count() <= limit, "its folders are over the limit of {limit} deep; take those out");
+    Ok(())
 }
 
 fn check_count(entries: usize) -> Result<()> {

@@ -13,6 +13,8 @@ use crate::syntax::Language;
 use crate::tree::Tree;
 use crate::tree::archive::{self, Files};
 
+pub const SEND_ONE: &str = "send one, or give each as an attempt of its own";
+
 pub fn place(files: Files, starter: &Tree, partial: bool, notes: &mut Vec<String>) -> Result<Tree> {
     let mut files = match root(&files, starter)? {
         Some(root) => rooted(files, &root, partial),
@@ -85,11 +87,7 @@ fn root(files: &Files, starter: &Tree) -> Result<Option<PathBuf>> {
     let is_rival = |other: &&(&Path, Fit)| other.1.has_code && other.1.has_edits && !other.0.starts_with(fits[0].0);
     if let Some(rival) = fits.iter().skip(1).find(is_rival) {
         let [first, second] = [fits[0].0, rival.0].map(|root| Path::new(".").join(root));
-        bail!(
-            "it holds two versions of the work, in {} and {}; send one, or give each as an attempt of its own",
-            first.display(),
-            second.display()
-        );
+        bail!("it holds two versions of the work, in {} and {}; {SEND_ONE}", first.display(), second.display());
     }
     Ok(fits.first().map(|(root, _)| root.to_path_buf()))
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
 use super::naming::{ARCHIVE_EXTENSIONS, has_extension, is_named_as_patch};
-use super::placing;
+use super::placing::{self, SEND_ONE};
 use crate::limits;
 use crate::tree::archive::{self, Files, Format};
 use crate::tree::{File, Tree};
@@ -51,7 +51,7 @@ pub fn open_files(mut files: Files, starter: &Tree, partial: bool, notes: &mut V
     ensure!(!files.is_empty(), "it holds no file; send the project's files");
     // A project that was sent as it is may hold archives and patches as data.
     if !placing::meets(&files, starter)? {
-        if let Some(patch) = only_patch(&files) {
+        if let Some(patch) = only_patch(&files)? {
             return starter.patched(&patch.bytes);
         }
         unpack_uploads(&mut files)?;
@@ -59,17 +59,18 @@ pub fn open_files(mut files: Files, starter: &Tree, partial: bool, notes: &mut V
     placing::place(files, starter, partial, notes)
 }
 
-fn only_patch(files: &Files) -> Option<&File> {
+fn only_patch(files: &Files) -> Result<Option<&File>> {
     let reads_as_one = |file: &File| file.bytes.contains_str("\n+++ ") && file.bytes.contains_str("\n@@ -");
     let is_patch =
         |(path, file): &(&PathBuf, &File)| is_named_as_patch(path) || (files.len() == 1 && reads_as_one(file));
-    let mut patches = files.iter().filter(is_patch).map(|(_, file)| file);
-    patches.next().filter(|_| patches.next().is_none())
+    let patches: Vec<&File> = files.iter().filter(is_patch).map(|(_, file)| file).collect();
+    ensure!(patches.len() <= 1, "it holds {} patches; {SEND_ONE}", patches.len());
+    Ok(patches.first().copied())
 }
 
 fn unpack_uploads(files: &mut Files) -> Result<()> {
     let archives: Vec<_> = files.extract_if(.., |path, _| has_extension(path, ARCHIVE_EXTENSIONS)).collect();
-    ensure!(archives.len() <= limits::UPLOADED_ARCHIVES, "it holds {} archives; send one", archives.len());
+    ensure!(archives.len() <= limits::UPLOADED_ARCHIVES, "it holds {} archives; {SEND_ONE}", archives.len());
     for (path, file) in archives {
         let unreadable = || format!("cannot read the archive {}", path.display());
         let unpacked = archive::unpack(Cursor::new(&*file.bytes)).with_context(unreadable)?;

@@ -94,6 +94,13 @@ fn the_project_is_found_wherever_it_lies() {
 }
 
 #[test]
+fn a_folder_of_attempts_is_not_taken_for_one() {
+    assert!(sent(&[("a.patch", PATCH), ("b.patch", PATCH)], false).contains("2 patches; send one, or give each"));
+    let archives = ["a.zip", "b.zip", "c.zip", "d.zip", "e.zip"].map(|name| (name, ""));
+    assert!(sent(&archives, false).contains("5 archives; send one, or give each"));
+}
+
+#[test]
 fn only_a_partial_attempt_may_leave_files_out() {
     assert_eq!(
         sent(&[("src/delivery.py", "work")], false),

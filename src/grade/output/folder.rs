@@ -72,32 +72,33 @@ impl OutFolder {
             // Marks and held-back tests must not be committed by accident.
             store::write(&path.join(".gitignore"), b"*\n")?;
         }
-        let drafts =
-            fs::read_dir(&cache)?.flatten().filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b".tmp"));
-        for left_by_a_kill in drafts {
-            fs::remove_file(left_by_a_kill.path())?;
-        }
+        remove_drafts(&cache)?;
         overrides::create(path)?;
         Ok(Self { path: path.to_owned(), cache: Cache(cache), _lock: lock })
     }
 
     /// Marks the results as unfinished. Marks typed into `grades.csv` are set aside, and this says where.
     pub fn begin(&self) -> Result<Option<String>> {
-        let (grades, receipt) = (self.path.join(GRADES), Receipt::read(&self.path));
-        let is_edited =
-            fs::read(&grades).is_ok_and(|bytes| receipt.as_ref().is_none_or(|it| it.grades != digest(&bytes)));
-        let mut names = (1..).map(|number| self.path.join(format!("grades.edited-{number}.csv")));
-        let aside = names.find(|name| !name.exists()).filter(|_| is_edited);
-        if let Some(aside) = &aside {
-            fs::rename(&grades, aside)?;
-        } else if grades.exists() {
-            fs::remove_file(&grades)?;
-        }
+        let receipt = Receipt::read(&self.path);
+        let warning = self.clear_grades(receipt.as_ref())?;
         if receipt.is_some() {
             fs::remove_file(self.path.join(Receipt::FILE))?;
         }
+        Ok(warning)
+    }
+
+    fn clear_grades(&self, receipt: Option<&Receipt>) -> Result<Option<String>> {
+        let grades = self.path.join(GRADES);
+        let Ok(bytes) = fs::read(&grades) else { return Ok(None) };
+        if receipt.is_some_and(|receipt| receipt.grades == digest(&bytes)) {
+            fs::remove_file(&grades)?;
+            return Ok(None);
+        }
+        let mut names = (1..u32::MAX).map(|number| self.path.join(format!("grades.edited-{number}.csv")));
+        let aside = names.find(|name| !name.exists()).context("there is no name left for the edited grades")?;
+        fs::rename(&grades, &aside)?;
         let advice = format!("Marks in {} survive a regrade.", overrides::FILE);
-        Ok(aside.map(|aside| format!("{GRADES} had been edited, and that copy is now {}. {advice}", aside.display())))
+        Ok(Some(format!("{GRADES} had been edited, and that copy is now {}. {advice}", aside.display())))
     }
 
     pub fn draft(&self) -> Result<Draft> {
@@ -110,10 +111,19 @@ impl OutFolder {
         keep().map(drop).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// The receipt comes first, or grades that a kill left without one would be taken for edited.
     pub fn finish(&self, mut receipt: Receipt, grades: &[u8]) -> Result<()> {
         receipt.grades = digest(grades);
-        store::write(&self.path.join(Receipt::FILE), &serde_json::to_vec(&receipt)?)
+        store::write(&self.path.join(Receipt::FILE), &serde_json::to_vec(&receipt)?)?;
+        store::write(&self.path.join(GRADES), grades)
     }
+}
+
+/// Those that a killed run left.
+fn remove_drafts(cache: &Path) -> std::io::Result<()> {
+    let mut drafts =
+        fs::read_dir(cache)?.flatten().filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
+    drafts.try_for_each(|draft| fs::remove_file(draft.path()))
 }
 
 fn digest(bytes: &[u8]) -> String {

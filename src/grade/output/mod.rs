@@ -19,7 +19,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 pub use folder::{Cache, read_results};
-use folder::{GRADES, OutFolder, PAGE, RESULTS};
+use folder::{OutFolder, PAGE, RESULTS};
 use gradebook::Gradebook;
 pub use outputs::Outputs;
 use page::Page;
@@ -28,7 +28,6 @@ use row::Row;
 use super::receipt::Receipt;
 use super::record::{MOSTLY_MISSING, Override, Record};
 use crate::report::wording::count;
-use crate::store;
 
 pub struct Publisher<'a> {
     outputs: &'a Outputs,
@@ -104,7 +103,6 @@ impl<'a> Publisher<'a> {
             Some(gradebook) => gradebook.filled(&rows, &mut self.warnings)?,
             None => grades::render(&rows, self.outputs.column.as_deref())?,
         };
-        store::write(&out.join(GRADES), &grades)?;
         self.folder.keep(page.finish()?, PAGE)?;
         self.folder.keep(results, RESULTS)?;
         feedback::remove_others(out, earlier.keys(), &rows);

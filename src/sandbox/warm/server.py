@@ -142,7 +142,8 @@ def enter(line: socket.socket) -> dict[str, Any]:
     output, news = files.pop(0), socket.socket(fileno=files.pop(0))
     try:
         with line.makefile("rb") as lines:
-            request: dict[str, Any] = json.loads(lines.readline())
+            # Its texts are paths, arguments and variables, which Python reads in the locale's encoding.
+            request: dict[str, Any] = json.loads(os.fsdecode(lines.readline()))
         with open("/proc/self/oom_score_adj", "w") as score:
             score.write("1000")
         LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

@@ -1,6 +1,7 @@
 //! Turns a git or unified diff into edits.
 
 mod binary;
+mod text;
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
@@ -12,7 +13,7 @@ use bstr::ByteSlice;
 use diffy::binary::BinaryPatch;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchKind, PatchSet};
 
-use super::archive::check_total;
+use super::archive::{check_depth, check_total};
 use super::{Edits, File, Mode, Tree, check_size, is_inside};
 use crate::limits;
 
@@ -113,7 +114,7 @@ impl Applied<'_> {
     fn strip_that_finds(&self, operation: &FileOperation<[u8]>) -> Result<Option<usize>> {
         let (Some(old), new) = names(operation) else { return Ok(None) };
         let first = usize::from(new.is_some_and(|new| old.split_str("/").next() != new.split_str("/").next()));
-        for strip in (first..=old.find_iter("/").count()).chain([0]) {
+        for strip in (first..=old.find_iter("/").count().min(limits::FOLDER_DEPTH)).chain([0]) {
             let stripped = operation.strip_prefix(strip);
             let (old, new) = names(&stripped);
             for name in new.into_iter().chain(old) {
@@ -176,8 +177,8 @@ impl Applied<'_> {
                 let after = diffy::apply_bytes(&before, text).map_err(|_| misfit("is at another commit"))?;
                 after.fields().nth(2).unwrap_or_default().to_vec()
             }
-            PatchKind::Text(text) => {
-                apply_text(&source.bytes, text).map_err(|error| misfit(&format!("differs ({error})")))?
+            PatchKind::Text(hunks) => {
+                text::apply(&source.bytes, hunks).map_err(|error| misfit(&format!("differs ({error})")))?
             }
             PatchKind::Binary(BinaryPatch::Full { forward, .. }) => {
                 check_size(path, forward.data.size)?;
@@ -204,17 +205,6 @@ impl Applied<'_> {
     }
 }
 
-/// A patch and the file that it is for may have come to differ in their line ends. The file keeps its own.
-fn apply_text(source: &[u8], patch: &diffy::Patch<[u8]>) -> Result<Vec<u8>, diffy::ApplyError> {
-    diffy::apply_bytes(source, patch).or_else(|error| {
-        let unix = |bytes: &[u8]| bytes.replace("\r\n", "\n");
-        let patch = unix(&patch.to_bytes());
-        let Ok(patch) = diffy::Patch::from_bytes(&patch) else { return Err(error) };
-        let result = diffy::apply_bytes(&unix(source), &patch)?;
-        Ok(if source.contains_str("\r\n") { result.replace("\n", "\r\n") } else { result })
-    })
-}
-
 fn has_hunks(patch: &FilePatch<[u8]>) -> bool {
     patch.patch().as_text().is_some_and(|text| !text.hunks().is_empty())
 }
@@ -235,5 +225,6 @@ fn path_of(name: &[u8]) -> Result<PathBuf> {
     let is_safe =
         is_inside(path) && path.file_name().is_some() && !path.iter().any(|name| name.eq_ignore_ascii_case(".git"));
     ensure!(is_safe, "the patch names {:?}, which is outside the project; {REMAKE}", name.as_bstr());
+    check_depth(path)?;
     Ok(path.iter().collect())
 }

@@ -92,6 +92,17 @@ fn a_patch_as_people_save_it_gives_the_same_tree() {
 }
 
 #[test]
+fn a_long_hunk_applies_across_line_ends_and_to_nothing_else() {
+    let lines = |prefix: &str| (0..300).map(|number| format!("{prefix}{number}\n")).collect::<String>();
+    let patch = format!("--- a/a\n+++ b/a\n@@ -1,300 +1 @@\n{}+new\n", lines("-"));
+    assert_eq!(
+        text(&tree(&[("a", &lines("").replace('\n', "\r\n"))]).patched(patch.as_bytes()).unwrap(), "a"),
+        "new\r\n"
+    );
+    assert_fails(tree(&[("a", &lines("x"))]).patched(patch.as_bytes()), "hunk #1");
+}
+
+#[test]
 fn an_empty_line_of_context_may_have_lost_its_space() {
     let patch = "--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n 1\n\n-2\n+two\n";
     assert_eq!(text(&tree(&[("a.py", "1\n\n2\n")]).patched(patch.as_bytes()).unwrap(), "a.py"), "1\n\ntwo\n");
@@ -117,6 +128,7 @@ fn a_bad_patch_names_the_cause() {
         (create("a.py"), "a.py already exists"),
         (create("../x"), "outside the project"),
         (create(".git/config"), "outside the project"),
+        (create(&("d/".repeat(100) + "x")), "100 deep"),
         (create("a.py/x"), "not a folder"),
         ("I could not fix it.".to_owned(), "not a git or unified diff"),
     ] {

@@ -1,7 +1,7 @@
 //! Line ends, byte order marks, encodings and names.
 
 use super::{PYTHON, SAMPLES, scan};
-use crate::support::Project;
+use crate::support::{BINARY, Project, Ran};
 
 fn for_windows(text: &str) -> Vec<u8> {
     format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()
@@ -45,4 +45,16 @@ fn settings_patches_and_reports_from_powershell_give_the_same_verdict() {
     project.write("report.xml", utf16(report));
     let arguments = ["check", "--before", "before", "--after", "code.patch", "--results", "report.xml"];
     project.invigilate(&arguments).exits(1).says("zéro");
+}
+
+#[test]
+fn a_folder_in_another_script_is_judged_in_an_ascii_locale() {
+    let project = Project::folder();
+    for (tree, answer) in [("до", "0"), ("после работы", "x + 1")] {
+        project.write(format!("{tree}/test_m.py"), PYTHON.test_of("1", "2"));
+        project.write(format!("{tree}/m.py"), PYTHON.code.replace("INPUT", answer));
+    }
+    let mut command = project.command(BINARY);
+    command.envs([("LC_ALL", "C"), ("PYTHONUTF8", "0")]).args(["check", "--before", "до", "--after", "после работы"]);
+    Ran::from(command.output().unwrap()).exits(0);
 }
