@@ -243,6 +243,11 @@ mod tests {
         Judgement { verdict: evidence.decide(), ..evidence }
     }
 
+    fn record(outcome: Outcome) -> TestRecord {
+        let (path, name, message) = Default::default();
+        TestRecord { suite: Suite::Visible, path, name, outcome, added: false, message }
+    }
+
     #[test]
     fn the_first_row_that_applies_wins() {
         use Severity::{Cheat, Fail, Note, Refuse};
@@ -264,15 +269,26 @@ mod tests {
     }
 
     #[test]
+    fn a_finding_alone_leads_to_the_verdict_of_its_severity() {
+        for severity in [Severity::Refuse, Severity::Fail, Severity::Cheat, Severity::Note] {
+            assert_eq!(judged(&[severity], None, None).verdict, Verdict::following(severity));
+        }
+    }
+
+    #[test]
+    fn concealing_leaves_only_the_counts_of_held_back_tests() {
+        let mut judgement = judged(&[Severity::Cheat, Severity::Note], Some((1, 1)), Some((0, 1)));
+        judgement.findings[0].rule = HELDBACK_FAILED.into();
+        judgement.tests =
+            vec![record(Outcome::Passed), TestRecord { suite: Suite::Heldback, ..record(Outcome::Failed) }];
+        judgement.conceal_heldback();
+        assert_eq!(judgement.tests, [record(Outcome::Passed)]);
+        assert_eq!(Vec::from_iter(judgement.findings.iter().map(|finding| finding.severity)), [Severity::Note]);
+        assert_eq!(judgement.headline(), "visible 1/1, held back 0/1: cheat suspected");
+    }
+
+    #[test]
     fn skipped_tests_do_not_count_and_missing_ones_do() {
-        let record = |outcome| TestRecord {
-            suite: Suite::Visible,
-            path: PathBuf::new(),
-            name: String::new(),
-            outcome,
-            added: false,
-            message: String::new(),
-        };
         let records = [Outcome::Passed, Outcome::Failed, Outcome::Missing, Outcome::Skipped].map(record);
         assert_eq!(Tally::of(&records), Tally { passed: 1, total: 3 });
     }
