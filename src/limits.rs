@@ -6,7 +6,7 @@ const MIB: u64 = 1024 * 1024;
 pub const PARSED_FILE_BYTES: u64 = 4 * MIB;
 /// A syntax tree or settings file nested deeper than this counts as not parsed.
 pub const NESTING: usize = 400;
-/// The names in one path of an archive or patch.
+/// The names in one path.
 pub const FOLDER_DEPTH: usize = 100;
 /// A larger changed file is refused.
 pub const FILE_BYTES: u64 = 256 * MIB;

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use gix::ObjectId;
 use sha2::{Digest, Sha256};
 
-use super::archive::Files;
+use super::archive::{Files, check_depth};
 use super::checkout::Checkout;
 use super::folder::Folder;
 use super::ignored::{self, Rules};
@@ -139,6 +139,7 @@ impl Base {
             } else if !folder.as_os_str().is_empty() {
                 return Ok(Listing::default());
             }
+            check_depth(folder).with_context(|| format!("cannot read {}", folder.display()))?;
             let mut entries = match &self.storage {
                 Storage::Folder(on_disk) => on_disk.list(folder)?,
                 Storage::Revision(revision) => revision.list(id.unwrap_or(revision.root))?,

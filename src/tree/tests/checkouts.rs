@@ -169,3 +169,11 @@ fn a_download_in_an_ignored_folder_is_a_plain_folder() {
     project.write("dist/ada/app.py", "").write("dist/ada/data.log", "");
     assert_eq!(listed(Tree::folder(&project.root.join("dist/ada")).unwrap().paths().unwrap()), "app.py data.log");
 }
+
+#[test]
+fn folders_past_the_limit_of_depth_are_refused() {
+    let nested = |depth| Scratch::folder(&[(&format!("{}code.py", "a/".repeat(depth)), "")]);
+    let count = |scratch: Scratch| Tree::folder(&scratch.root).unwrap().paths().map(<[_]>::len);
+    assert_eq!(count(nested(20)).unwrap(), 1);
+    assert!(format!("{:#}", count(nested(101)).unwrap_err()).contains("over the limit of 100 deep"));
+}
