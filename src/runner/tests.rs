@@ -42,6 +42,14 @@ fn commands(files: Files) -> Vec<String> {
 }
 
 #[test]
+fn plain_tests_need_pytest_whatever_their_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let test = ["import a", "def test_a():", "    pass"].join(end);
+        assert_eq!(commands(&[("test_a.py", &test)]), [": python -m pytest"], "{end:?}");
+    }
+}
+
+#[test]
 fn pytest_is_called_as_the_projects_task_calls_it() {
     let tox = "[testenv]\nsetenv =\n  MODE = a b\n  old: X = 1\n  OUT = {envtmpdir}\ncommands =
         pip install pytest\n  old: pytest legacy\n  coverage run -m pytest --cov=a --basetemp {envtmpdir} -x {posargs:tests}";

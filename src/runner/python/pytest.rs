@@ -54,7 +54,7 @@ fn needs_pytest(text: &str) -> bool {
             || line.starts_with("class Test") && (!line.contains('(') || line.contains("(object)"))
     };
     let is_unittest = text.contains("TestCase") && !text.contains("pytest");
-    !is_unittest && text.lines().any(is_plain_test)
+    !is_unittest && text.split(['\n', '\r']).any(is_plain_test)
 }
 
 pub fn runs_doctests(site: &Site) -> bool {
