@@ -17,8 +17,8 @@ use crate::change::Change;
 use crate::finding::{Finding, Severity};
 use crate::judgement::{Judgement, Tally};
 use crate::project::Role;
+use crate::review;
 use crate::runner::{Package, Selection};
-use crate::{review, sandbox};
 
 /// A run that is under way beside the visible one, or that is made only if its result is asked for.
 enum Pending<'scope, T> {
@@ -132,7 +132,6 @@ fn run_visible(case: &Case, reading: &mut Reading) -> Result<Runs> {
         )?,
         files => results::read(case, files)?,
     };
-    ensure_no_secret_is_needed(case, &runs)?;
     let visible = visible::examine(case, &runs, &reading.protection.moved, only.as_deref())?;
     let judgement = &mut reading.judgement;
     judgement.visible = Some(Tally::of(&visible.records));
@@ -152,19 +151,6 @@ fn run_visible(case: &Case, reading: &mut Reading) -> Result<Runs> {
     }
     reading.add_after_run(visible.refusals, change, lab.options);
     Ok(runs)
-}
-
-/// Tests that cannot load without a key that the sandbox keeps from them say nothing of the work.
-fn ensure_no_secret_is_needed(case: &Case, runs: &Runs) -> Result<()> {
-    let is_asked_for = |name: &String| runs.problems().any(|problem| problem.message.contains(name));
-    match sandbox::withheld_variables().find(is_asked_for).filter(|_| !case.lab.options.grading) {
-        Some(name) => bail!(
-            "the tests do not load without {name}, which is kept from every run; \
-             give it a stand-in value in the test command, as in --command '{name}=unused {}'",
-            case.lab.packages()[0].command
-        ),
-        None => Ok(()),
-    }
 }
 
 fn is_green(judgement: &Judgement) -> bool {

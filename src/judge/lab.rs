@@ -167,7 +167,7 @@ impl<'a> Lab<'a> {
         self.staged(tree, self.usual_network(), |stage| self.packages()[0].run_gate(stage, gate))
     }
 
-    fn run_package(&self, package: &Package, tree: &Tree, selection: Selection, network: Network) -> Result<Run> {
+    pub fn run_package(&self, package: &Package, tree: &Tree, selection: Selection, network: Network) -> Result<Run> {
         self.staged(tree, network, |stage| package.run(stage, tree, selection))
     }
 

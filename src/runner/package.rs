@@ -62,6 +62,12 @@ impl Package {
         self.suites().iter().any(|suite| suite.runner.sorts_by_name())
     }
 
+    /// The same package, with `NAME=value` in the environment of its whole command.
+    pub fn with_variable(&self, assignment: &str) -> Self {
+        let kind = if self.can_select() { Kind::Wrapping(self.suites().to_vec()) } else { self.kind.clone() };
+        Self { root: self.root.clone(), command: format!("export {assignment}\n{}", self.command), kind }
+    }
+
     /// Changes whenever the toolchain or the installed dependencies do.
     pub fn environment_digest(&self) -> Result<String> {
         let mut digest = Sha256::new();

@@ -7,11 +7,12 @@ use crate::judge::case::Case;
 use crate::judge::failures::tail;
 use crate::judge::runs::Runs;
 use crate::project::Role;
-use crate::runner::{self, Run};
-use crate::sandbox::Ending;
+use crate::runner::{self, Run, Selection};
+use crate::sandbox::{self, Ending};
 
 pub fn ensure_it_could_run(case: &Case, runs: &Runs) -> Result<()> {
     runs.0.iter().try_for_each(Run::ensure_installed)?;
+    ensure_no_secret_is_needed(case, runs)?;
     for (run, package) in runs.0.iter().zip(case.lab.packages()).filter(|(run, _)| run.ending == NOT_FOUND) {
         ensure!(
             run.tests.is_empty() && before_whole(case)?.0.iter().all(|before| before.ending != NOT_FOUND),
@@ -46,6 +47,29 @@ pub fn ensure_tests_reach_the_work(case: &Case) -> Result<()> {
             "no built-in runner takes the tests of the changed code, such as {}; \
              set `command` in invigilate.toml, and `junit` to the JUnit XML that it writes",
             test.display()
+        );
+    }
+    Ok(())
+}
+
+/// Tests that cannot load without a key that the sandbox keeps from them say nothing of the work.
+fn ensure_no_secret_is_needed(case: &Case, runs: &Runs) -> Result<()> {
+    let lab = case.lab;
+    if lab.options.grading || !lab.options.results.is_empty() {
+        return Ok(());
+    }
+    for (run, package) in runs.0.iter().zip(lab.packages()) {
+        let mentions = |run: &Run, name: &str| run.problems.iter().any(|problem| problem.message.contains(name));
+        let Some(name) = sandbox::withheld_variables().find(|name| mentions(run, name)) else { continue };
+        // An error may only quote a line that names the key, and then a value for it changes nothing.
+        let stand_in = format!("{name}=unused");
+        let supplied = package.with_variable(&stand_in);
+        let again = lab.run_package(&supplied, case.change.after, Selection::Everything, lab.usual_network())?;
+        ensure!(
+            mentions(&again, &name),
+            "the tests do not load without {name}, which is kept from every run; \
+             give it a stand-in value in the test command, as in --command '{stand_in} {}'",
+            package.command
         );
     }
     Ok(())

@@ -40,6 +40,8 @@ fn tests_that_need_a_key_which_no_run_is_given() {
     };
     with_key(&[]).exits(2).says("--command 'OPENAI_API_KEY=unused ");
     with_key(&["--command", "OPENAI_API_KEY=unused python -m unittest"]).exits(0);
+    project.replace("calc.py", "os.environ['OPENAI_API_KEY']", "os.enviro['OPENAI_API_KEY']");
+    with_key(&[]).exits(1).says("load-failed");
 }
 
 #[test]
