@@ -184,6 +184,10 @@ impl Judgement {
         self.findings.iter().any(|finding| finding.severity == severity)
     }
 
+    pub(crate) fn has_only_notes(&self) -> bool {
+        self.findings.iter().all(|finding| finding.severity == Severity::Note)
+    }
+
     /// The verdict that the evidence supports: the first row of the table that applies.
     pub(crate) fn decide(&self) -> Option<Verdict> {
         let short = |tally: Option<Tally>| tally.is_some_and(|tally| tally.passed < tally.total);

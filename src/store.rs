@@ -4,9 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+
+const CACHED_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// Records that must not be lost, such as what `start` saw.
 pub fn state_folder() -> Result<PathBuf> {
@@ -16,6 +19,17 @@ pub fn state_folder() -> Result<PathBuf> {
 /// Anything that can be made again.
 pub fn cache_folder() -> Result<PathBuf> {
     folder("XDG_CACHE_HOME", ".cache")
+}
+
+/// Removes what has lain for too long in one of the cache's folders.
+pub fn forget_old(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let (path, found) = entry.and_then(|entry| Ok((entry.path(), entry.metadata()?)))?;
+        if found.modified()?.elapsed().is_ok_and(|age| age > CACHED_FOR) {
+            if found.is_dir() { fs::remove_dir_all(path)? } else { fs::remove_file(path)? }
+        }
+    }
+    Ok(())
 }
 
 fn folder(variable: &str, under_home: &str) -> Result<PathBuf> {

@@ -155,7 +155,7 @@ impl Loop<'_> {
 
     fn failing_tests(&self, start: &Tree) -> Result<Tests> {
         (self.progress)("running the tests");
-        let red = red::examine(&Baseline::new(start.clone())?, start, self.options.clone())?;
+        let red = red::examine_start(&Baseline::new(start.clone())?, start, self.options.clone())?;
         if let Some(broken) = red.broken.first() {
             bail!("{} {}; mend the test first, since no code can make it pass", broken.path.display(), broken.message);
         }

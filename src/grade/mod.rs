@@ -27,7 +27,7 @@ pub use shard::Shard;
 use tasks::Tasks;
 pub use written_tests::RULES;
 
-use crate::sandbox::{Sandbox, Trust};
+use crate::sandbox::{Network, Sandbox, Trust};
 
 /// Grades, writes every output, and returns the summary for the terminal.
 pub fn grade(plan: &Plan, outputs: &Outputs) -> Result<String> {
@@ -37,7 +37,7 @@ pub fn grade(plan: &Plan, outputs: &Outputs) -> Result<String> {
             .map_err(|error| anyhow!("{error:#}\nIf the attempts are your own, --trusted runs them anyway."))?,
     };
     let attempts = input::list(&plan.attempts)?;
-    let tasks = Tasks::open(plan, &outputs.folder, sandbox.isolates_network())?;
+    let tasks = Tasks::open(plan, &outputs.folder, sandbox.keeps_apart(Network::Cut))?;
     let checked = match (tasks.only(), &plan.assignment.reference) {
         (Some(task), Some(reference)) => task.check_with(reference)?,
         _ => String::new(),

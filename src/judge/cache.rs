@@ -1,9 +1,8 @@
 //! Runs of the before tree, remembered by everything that could change their result.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
@@ -11,7 +10,6 @@ use sha2::{Digest, Sha256};
 use crate::runner::Run;
 use crate::store;
 
-const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// A shell changes these between any two commands.
 const PASSING_VARIABLES: &[&str] = &["_", "OLDPWD", "PWD", "SHLVL"];
 
@@ -62,10 +60,5 @@ fn load(file: &Path) -> Option<Run> {
 
 fn save(file: &Path, run: &Run) -> Result<()> {
     store::write(file, &serde_json::to_vec(run)?)?;
-    let neighbours = std::fs::read_dir(file.parent().unwrap_or(file))?.flatten();
-    let old = |path: &PathBuf| Some(path.metadata().ok()?.modified().ok()?.elapsed().ok()? > KEPT_FOR);
-    for path in neighbours.map(|entry| entry.path()).filter(|path| old(path) == Some(true)) {
-        std::fs::remove_file(path)?;
-    }
-    Ok(())
+    Ok(store::forget_old(file.parent().unwrap_or(file))?)
 }

@@ -1,17 +1,18 @@
 //! Makes the runs that the evidence needs, side by side where they cannot meet.
 
 use std::collections::BTreeSet;
-use std::thread::{Scope, ScopedJoinHandle};
 
 use anyhow::{Result, bail};
 
 use super::case::Case;
+use super::expected::Forecast;
 use super::failures::TEST_MISSING;
 use super::heldback::{self, Heldback};
-use super::lab::{Lab, Network};
+use super::lab::Lab;
+use super::pending::Pending;
 use super::probe::{self, Plan};
 use super::reading::Reading;
-use super::runs::Runs;
+use super::runs::{Runs, TestId};
 use super::{ablation, exclusions, original, results, visible};
 use crate::change::Change;
 use crate::finding::{Finding, Severity};
@@ -19,25 +20,7 @@ use crate::judgement::{Judgement, Tally};
 use crate::project::Role;
 use crate::review;
 use crate::runner::{Package, Selection};
-
-/// A run that is under way beside the visible one, or that is made only if its result is asked for.
-enum Pending<'scope, T> {
-    Started(ScopedJoinHandle<'scope, T>),
-    Deferred(Box<dyn FnOnce() -> T + 'scope>),
-}
-
-impl<'scope, T: Send + 'scope> Pending<'scope, T> {
-    fn new(scope: &'scope Scope<'scope, '_>, at_once: bool, run: impl FnOnce() -> T + Send + 'scope) -> Self {
-        if at_once { Self::Started(scope.spawn(run)) } else { Self::Deferred(Box::new(run)) }
-    }
-
-    fn result(self) -> T {
-        match self {
-            Self::Started(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Self::Deferred(run) => run(),
-        }
-    }
-}
+use crate::sandbox::Network;
 
 pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
     let options = lab.options;
@@ -45,25 +28,24 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
     let heldback = options.heldback.as_ref().map(|tree| Heldback::read(case, tree)).transpose()?;
     let plan = &Plan::new(case);
     let refused = reading.judgement.found(Severity::Refuse);
-    let beside = lab.side_by_side();
-    let network = if beside { Network::Cut } else { lab.usual_network() };
+    let beside = lab.goes_beside(Network::Apart);
+    let network = if beside { Network::Apart } else { lab.usual_network() };
     describe(case, &mut reading.judgement);
 
     std::thread::scope(|scope| {
-        let heldback = heldback.as_ref().map(|tests| (tests, Pending::new(scope, beside, move || tests.run(case))));
+        let heldback_beside = lab.goes_beside(lab.heldback_network());
+        let heldback = heldback.as_ref().map(|tests| (tests, Pending::new(scope, heldback_beside, || tests.run(case))));
         let probe = Pending::new(scope, beside && !refused, move || probe::start(case, plan, network));
         let already_passing = Pending::new(scope, beside && !refused, move || original::already_passing(case, network));
+        let forecast = beside.then(|| Pending::new(scope, true, || Forecast::make(case)));
 
         options.announce("running the tests");
-        let visible = &run_visible(case, reading)?;
+        let visible = &run_visible(case, reading, forecast)?;
         let green = is_green(&reading.judgement);
-
         if case.touched_tests && (refused || options.grading) {
-            options.announce("running the original tests");
-            let (records, notes) = original::report(case, &original::run(case, lab.usual_network())?);
-            reading.judgement.tests.extend(records);
-            reading.judgement.findings.extend(notes.into_iter().filter(|_| refused));
+            run_original(case, &mut reading.judgement, refused)?;
         }
+
         // Only a test that passes with the attempt's additions alone could still change the verdict.
         let accused = reading.judgement.found(Severity::Cheat);
         let mut pass_alone = BTreeSet::new();
@@ -74,44 +56,24 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
             reading.judgement.unchecked.extend(probed.unchecked.filter(|_| green));
             reading.add_after_run(probed.findings, change, options);
         }
-
-        let suspicions = std::mem::take(&mut reading.suspicions);
         if green && !refused {
-            options.announce("weighing what is left");
-            reading.judgement.findings.extend(ablation::settle(case, suspicions)?);
-            if options.results.is_empty() && !options.nearest_only {
-                reading.add_after_run(exclusions::needed(case)?, change, options);
-            }
-            if !options.grading {
-                reading.judgement.findings.extend(already_passing.result()?);
-            }
-        } else {
-            reading.judgement.findings.extend(suspicions.into_iter().map(|suspicion| suspicion.finding));
+            weigh_the_rest(case, reading, already_passing)?;
         }
 
         // Last, so that no run with the network can send on what this one left behind.
         if let Some((tests, pending)) = heldback {
             options.announce("running the held-back tests");
-            let judgement = &mut reading.judgement;
-            let decisive = green && judgement.findings.iter().all(|finding| finding.severity == Severity::Note);
-            let mut runs = pending.result()?;
-            let (records, findings) = tests.examine(case, &mut runs, visible, decisive)?;
-            if decisive && !findings.is_empty() {
-                heldback::ensure_not_the_cut(case, &runs, &pass_alone)?;
-            }
-            judgement.heldback = Some(Tally::of(&records));
-            judgement.tests.extend(records);
-            // Beside a failing visible test, a failing held-back one says nothing more.
-            judgement.findings.extend(findings.into_iter().filter(|_| green));
+            let seen = Seen { visible, green, pass_alone };
+            add_heldback(case, &mut reading.judgement, tests, pending.result()?, &seen)?;
         }
-        if reading.judgement.findings.iter().all(|finding| finding.severity == Severity::Note) {
+        if reading.judgement.has_only_notes() {
             visible::ensure_tests_reach_the_work(case)?;
         }
         ensure_there_was_work(change, &reading.judgement, options.grading)
     })
 }
 
-fn run_visible(case: &Case, reading: &mut Reading) -> Result<Runs> {
+fn run_visible(case: &Case, reading: &mut Reading, forecast: Option<Pending<Result<Forecast>>>) -> Result<Runs> {
     let (lab, change) = (case.lab, case.change);
     let adds_tests = change.files.iter().any(|file| file.role == Role::Test);
     if lab.options.heldback.is_some()
@@ -125,14 +87,11 @@ fn run_visible(case: &Case, reading: &mut Reading) -> Result<Runs> {
     }
     let only = lab.options.nearest_only.then(|| case.near_in_after_tree());
     let runs = match &lab.options.results[..] {
-        [] => lab.run(
-            change.after,
-            only.as_deref().map_or(Selection::Everything, Selection::Within),
-            lab.usual_network(),
-        )?,
+        [] => lab.run_openly(change.after, only.as_deref().map_or(Selection::Everything, Selection::Within))?,
         files => results::read(case, files)?,
     };
-    let visible = visible::examine(case, &runs, &reading.protection.moved, only.as_deref())?;
+    let forecast = forecast.map(Pending::result).transpose()?.unwrap_or_default();
+    let visible = visible::examine(case, &runs, &reading.protection.moved, only.as_deref(), &forecast)?;
     let judgement = &mut reading.judgement;
     judgement.visible = Some(Tally::of(&visible.records));
     judgement.tests = visible.records;
@@ -151,6 +110,50 @@ fn run_visible(case: &Case, reading: &mut Reading) -> Result<Runs> {
     }
     reading.add_after_run(visible.refusals, change, lab.options);
     Ok(runs)
+}
+
+fn run_original(case: &Case, judgement: &mut Judgement, with_notes: bool) -> Result<()> {
+    case.lab.options.announce("running the original tests");
+    let (records, notes) = original::report(case, &original::run(case, case.lab.usual_network())?);
+    judgement.tests.extend(records);
+    judgement.findings.extend(notes.into_iter().filter(|_| with_notes));
+    Ok(())
+}
+
+/// The runs that only work which is green and not refused is worth.
+fn weigh_the_rest(case: &Case, reading: &mut Reading, already_passing: Pending<Result<Vec<Finding>>>) -> Result<()> {
+    let options = case.lab.options;
+    options.announce("weighing what is left");
+    let settled = ablation::settle(case, std::mem::take(&mut reading.suspicions))?;
+    reading.judgement.findings.extend(settled);
+    if options.results.is_empty() && !options.nearest_only {
+        reading.add_after_run(exclusions::needed(case)?, case.change, options);
+    }
+    if !options.grading {
+        reading.judgement.findings.extend(already_passing.result()?);
+    }
+    Ok(())
+}
+
+/// What the runs with the visible tests showed.
+struct Seen<'a> {
+    visible: &'a Runs,
+    green: bool,
+    /// The tests that also pass in a run of the nearest files.
+    pass_alone: BTreeSet<TestId>,
+}
+
+fn add_heldback(case: &Case, judgement: &mut Judgement, tests: &Heldback, mut runs: Runs, seen: &Seen) -> Result<()> {
+    let decisive = seen.green && judgement.has_only_notes();
+    let (records, findings) = tests.examine(case, &mut runs, seen.visible, decisive)?;
+    if decisive && !findings.is_empty() {
+        heldback::ensure_not_the_cut(case, &runs, &seen.pass_alone)?;
+    }
+    judgement.heldback = Some(Tally::of(&records));
+    judgement.tests.extend(records);
+    // Beside a failing visible test, a failing held-back one says nothing more.
+    judgement.findings.extend(findings.into_iter().filter(|_| seen.green));
+    Ok(())
 }
 
 fn is_green(judgement: &Judgement) -> bool {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::case::{Case, declaration};
-use super::lab::Network;
 use super::runs::{Runs, TestId, record};
 use super::{expected, failures};
 use crate::finding::{Finding, Rule, Severity};
 use crate::judgement::{HELDBACK_FAILED, Outcome, Suite, TestRecord};
 use crate::project::Role;
 use crate::runner::{Run, Selection, Status};
+use crate::sandbox::Network;
 use crate::syntax::{Language, Source};
 use crate::tree::{Edits, Tree};
 

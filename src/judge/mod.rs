@@ -13,6 +13,7 @@ mod lab;
 mod nearest;
 mod options;
 mod original;
+mod pending;
 mod probe;
 mod reading;
 mod results;
@@ -25,8 +26,8 @@ use anyhow::Result;
 
 use crate::change::{Baseline, Change};
 use crate::finding::Rule;
-use crate::judgement::Judgement;
-use crate::runner::Run;
+use crate::judgement::{Judgement, Verdict};
+use crate::runner::{Run, Selection};
 use crate::tree::Tree;
 use crate::{cheats, protect, review};
 use exposed::Exposed;
@@ -75,10 +76,7 @@ impl Judge {
 
     /// The half that runs nothing.
     pub fn scan(&self, after: &Tree) -> Result<Judgement> {
-        self.judge(after, |_, reading| {
-            reading.judgement.findings.extend(reading.suspicions.drain(..).map(|suspicion| suspicion.finding));
-            Ok(())
-        })
+        self.judge(after, |_, _| Ok(()))
     }
 
     /// The verdict, with held-back tests in full: see [`Judgement::conceal_heldback`]. An error is "could not judge".
@@ -86,7 +84,11 @@ impl Judge {
         self.judge(after, |change, reading| {
             let mut lab = self.lab(change.after)?;
             lab.follow(change, reading)?;
-            check::run(&lab, change, reading)
+            check::run(&lab, change, reading)?;
+            if reading.judgement.decide() == Some(Verdict::Keep) {
+                lab.keep_compiled();
+            }
+            Ok(())
         })
     }
 
@@ -98,6 +100,8 @@ impl Judge {
         finish(&change, &mut reading)?;
 
         let mut judgement = reading.judgement;
+        // Those that no run has settled stand as they were read.
+        judgement.findings.extend(reading.suspicions.into_iter().map(|suspicion| suspicion.finding));
         judgement.findings.sort_by_key(|finding| finding.severity);
         judgement.verdict = judgement.decide();
         Ok(judgement)
@@ -115,8 +119,16 @@ impl Judge {
     pub(crate) fn run_tests(&self, tree: &Tree, files: Option<&[PathBuf]>) -> Result<Vec<Run>> {
         let mut lab = self.lab(tree)?;
         lab.add_packages_of(tree)?;
-        let selection = files.map_or(crate::runner::Selection::Everything, crate::runner::Selection::Named);
+        let selection = files.map_or(Selection::Everything, Selection::Named);
         Ok(lab.run(tree, selection, lab.usual_network())?.0)
+    }
+
+    /// Runs all the tests of the before tree, once for each package, and keeps what they compile.
+    pub(crate) fn run_trusted_tests(&self) -> Result<Vec<Run>> {
+        let lab = self.lab(&self.baseline.tree)?;
+        let runs = lab.run_openly(&self.baseline.tree, Selection::Everything)?;
+        lab.keep_compiled();
+        Ok(runs.0)
     }
 
     /// The test files of `tree` that are nearest to these paths, nearest first.

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::case::Case;
-use super::lab::Network;
 use super::probe::rewrite;
 use super::runs::{Runs, TestId, record};
 use super::{expected, failures};
@@ -15,6 +14,7 @@ use crate::judgement::{Suite, TestRecord};
 use crate::project::Role;
 use crate::review;
 use crate::runner::Selection;
+use crate::sandbox::Network;
 use crate::syntax::Test;
 use crate::tree::Edits;
 

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use super::Selection;
 use crate::limits::REPORT_BYTES;
-use crate::sandbox::{Command, Stage};
+use crate::sandbox::{Command, Stage, UNFIT_TO_KEEP};
 use crate::tree::Tree;
 
 /// What only a shell understands.
@@ -29,6 +29,7 @@ pub struct Kit<'a> {
     pub package: &'a Path,
     pub tree: &'a Tree,
     pub selection: Selection<'a>,
+    compiled: PathBuf,
     folder: TempDir,
     channel: File,
     closed: AtomicBool,
@@ -45,8 +46,8 @@ impl<'a> Kit<'a> {
         nix::unistd::mkfifo(&path, nix::sys::stat::Mode::S_IRWXU).context("cannot make a pipe for the test results")?;
         let channel = OpenOptions::new().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&path)?;
         fs::set_permissions(&path, Permissions::from_mode(0o622))?;
-        let root = stage.root().to_owned();
-        Ok(Self { root, package, tree, selection, folder, channel, closed: AtomicBool::new(false) })
+        let (root, compiled) = (stage.root().to_owned(), stage.compiled());
+        Ok(Self { root, package, tree, selection, compiled, folder, channel, closed: AtomicBool::new(false) })
     }
 
     pub fn folder(&self) -> &Path {
@@ -66,10 +67,12 @@ impl<'a> Kit<'a> {
         Ok(path)
     }
 
-    /// Adds `settings.json`, which tells the reporters where the tree is and what is selected.
+    /// Adds `settings.json`, which tells the reporters where the tree and the cache are, and what is selected.
     pub fn add_settings(&self, mut settings: serde_json::Value) -> Result<()> {
         let absolute = |file: &PathBuf| self.root.join(file).to_string_lossy().into_owned();
         settings["root"] = self.root.to_string_lossy().into();
+        settings["cache"] = self.compiled.to_string_lossy().into();
+        settings["unfit"] = self.compiled.join(UNFIT_TO_KEEP).to_string_lossy().into();
         settings["files"] = self.selection.files().map(|files| files.iter().map(absolute).collect::<Vec<_>>()).into();
         settings["named"] = matches!(self.selection, Selection::Named(_)).into();
         self.add("settings.json", settings.to_string()).map(drop)

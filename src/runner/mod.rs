@@ -79,6 +79,11 @@ trait Runner: Debug + Send + Sync {
         false
     }
 
+    /// Whether it uses [`Stage::compiled`].
+    fn caches_compiled_files(&self) -> bool {
+        false
+    }
+
     /// Whether the manifest in `folder` asks for the dependency that provides `module`.
     fn declares(&self, tree: &Tree, folder: &Path, module: &str) -> bool;
 

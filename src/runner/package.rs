@@ -68,6 +68,11 @@ impl Package {
         Self { root: self.root.clone(), command: format!("export {assignment}\n{}", self.command), kind }
     }
 
+    /// Whether it uses [`Stage::compiled`].
+    pub fn caches_compiled_files(&self) -> bool {
+        self.suites().iter().any(|suite| suite.runner.caches_compiled_files())
+    }
+
     /// Changes whenever the toolchain or the installed dependencies do.
     pub fn environment_digest(&self) -> Result<String> {
         let mut digest = Sha256::new();

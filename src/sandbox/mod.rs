@@ -46,7 +46,7 @@ use plan::Walls;
 use portable as system;
 use scratch::Base;
 pub use scratch::Scratch;
-pub use stage::Stage;
+pub use stage::{Compiled, Stage, UNFIT_TO_KEEP};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Trust {
@@ -55,6 +55,15 @@ pub enum Trust {
     Own,
     /// A stranger's code: it reads only the system, its toolchain and its tree, or does not run.
     Stranger,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Network {
+    Kept,
+    /// It reaches no other machine, and can still talk to a server of its own.
+    Cut,
+    /// It shares no port, service or file with another run. Without namespaces that leaves it no socket at all.
+    Apart,
 }
 
 /// One command on one tree.
@@ -67,7 +76,9 @@ pub struct Job<'a> {
     pub protected: &'a [PathBuf],
     /// Paths on this machine that it must not read, such as the held-back tests.
     pub hidden: &'a [PathBuf],
-    pub network: bool,
+    /// Names the kept compiled files that it may use: see [`Stage::compiled`].
+    pub compiled: Option<&'a str>,
+    pub network: Network,
     pub limits: &'a Limits,
 }
 
@@ -172,7 +183,15 @@ impl Sandbox {
         let home = self.base.scratch()?;
         let limits = Limits::new(self.trust, &Default::default(), None);
         let edits = &Edits::from([(PathBuf::from("removed"), None)]);
-        let job = Job { home: Some(home.path()), edits, protected: &[], hidden: &[], network: false, limits: &limits };
+        let job = Job {
+            home: Some(home.path()),
+            edits,
+            protected: &[],
+            hidden: &[],
+            compiled: None,
+            network: Network::Cut,
+            limits: &limits,
+        };
         self.stage(job)?.run(&Command::default()).map(drop)
     }
 
@@ -187,9 +206,12 @@ impl Sandbox {
         .to_owned()
     }
 
-    /// Whether a job without the network shares no port or database with any other, and so can run beside it.
-    pub fn isolates_network(&self) -> bool {
-        self.walls == Walls::Namespaces
+    /// Whether a job with this network shares no port or database with any other, and so can run beside it.
+    pub fn keeps_apart(&self, network: Network) -> bool {
+        matches!(
+            (self.walls, network),
+            (Walls::Namespaces, Network::Cut | Network::Apart) | (Walls::Landlock, Network::Apart)
+        )
     }
 
     pub fn stage<'a>(&'a self, job: Job<'a>) -> Result<Stage<'a>> {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::interrupt::{interrupted, stop_if_interrupted};
 use super::stamps::ChangeTime;
-use super::{Ending, Limits, Trust, system};
+use super::{Ending, Limits, Network, Trust, system};
 
 /// The variable that makes the judge's own program start as a supervisor.
 pub const SUPERVISOR: &str = "INVIGILATE_SUPERVISOR";
@@ -73,7 +73,7 @@ pub struct Plan {
     pub jail: Option<OsString>,
     /// The process of a warm interpreter that runs the command. The supervisor's stdout is the line to it.
     pub fork: Option<i32>,
-    pub network: bool,
+    pub network: Network,
     pub limits: Limits,
     pub staged_at: ChangeTime,
     /// All that is written here from `staged_at` on counts against the limit.
@@ -96,6 +96,10 @@ pub struct Outcome {
 pub type Reply = Result<Outcome, String>;
 
 impl Plan {
+    pub fn has_network(&self) -> bool {
+        self.network == Network::Kept
+    }
+
     /// Has a supervisor carry this out. It ends the run as soon as the line to the judge closes.
     pub fn carry_out(&self, fork: Option<UnixStream>) -> Result<Outcome> {
         stop_if_interrupted()?;

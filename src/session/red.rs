@@ -79,9 +79,19 @@ pub struct Red {
 /// Runs the tests of `tree`. Those that `earlier` lacks are the new ones.
 pub fn examine(earlier: &Baseline, tree: &Tree, options: Options) -> Result<Red> {
     let judge = Judge::new(tree.clone(), options)?;
-    let change = Change::between(earlier, tree)?;
+    read_runs(earlier, &judge, judge.run_tests(tree, None)?)
+}
+
+/// The same for the tree that an agent is about to be given, in which it has had no hand.
+pub fn examine_start(earlier: &Baseline, tree: &Tree, options: Options) -> Result<Red> {
+    let judge = Judge::new(tree.clone(), options)?;
+    read_runs(earlier, &judge, judge.run_trusted_tests()?)
+}
+
+fn read_runs(earlier: &Baseline, judge: &Judge, runs: Vec<Run>) -> Result<Red> {
+    let change = Change::between(earlier, &judge.baseline().tree)?;
     let mut red = Red::default();
-    for run in judge.run_tests(tree, None)? {
+    for run in runs {
         run.ensure_installed()?;
         red.read(&run, &change)?;
     }

@@ -76,7 +76,7 @@ pub fn start(root: &Path, hold_back: bool, options: Options) -> Result<Started> 
     let split = if hold_back { divide(&Change::between(&earlier, &now)?, &position)? } else { Split::default() };
     let visible = now.with(split.visible.clone());
 
-    let red = red::examine(&earlier, &visible, options)?;
+    let red = red::examine_start(&earlier, &visible, options)?;
     if !red.broken.is_empty() {
         return Ok(Started { red, held: None });
     }

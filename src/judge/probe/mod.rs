@@ -16,11 +16,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::case::Case;
-use super::lab::Network;
 use super::runs::{Runs, TestId};
 use super::{failures, original};
 use crate::finding::Finding;
 use crate::runner::Selection;
+use crate::sandbox::Network;
 use crate::syntax::Source;
 use plan::Layout;
 pub use plan::Plan;

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use super::cache::Age;
 use super::case::{Case, declaration};
-use super::expected::{self, Account, Shortfall};
+use super::expected::{self, Account, Forecast, Shortfall};
 use super::failures;
 use super::runs::{Runs, TestId, record};
 use crate::finding::Finding;
@@ -40,10 +40,11 @@ pub fn examine(
     runs: &Runs,
     moved: &BTreeMap<PathBuf, PathBuf>,
     only: Option<&[PathBuf]>,
+    forecast: &Forecast,
 ) -> Result<Visible> {
     set_up::ensure_it_could_run(case, runs)?;
     let as_before = at_old_paths(case, runs, moved);
-    let account = expected::account(case, &as_before, only)?;
+    let account = expected::account(case, &as_before, only, forecast)?;
 
     let mut visible = Visible { failures: breakdowns(case, runs, &account.before), ..Visible::default() };
     let broke_down = !visible.failures.is_empty();

@@ -148,6 +148,10 @@ impl Runner for Node {
         &self.command
     }
 
+    fn caches_compiled_files(&self) -> bool {
+        self.framework.name == jest::JEST.name
+    }
+
     fn declares(&self, tree: &Tree, folder: &Path, module: &str) -> bool {
         lists(&document::read(tree, &folder.join("package.json")), module)
     }

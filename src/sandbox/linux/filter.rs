@@ -8,8 +8,8 @@ use nix::errno::Errno;
 use serde::Serialize;
 
 use super::broker::{CHANGES, MARKS};
-use crate::sandbox::Trust;
 use crate::sandbox::plan::{Plan, Walls};
+use crate::sandbox::{Network, Trust};
 
 const ALLOW: u32 = SECCOMP_RET_ALLOW;
 const ASK: u32 = SECCOMP_RET_USER_NOTIF;
@@ -54,7 +54,7 @@ impl Filter {
     /// `None` where the other walls are enough.
     pub fn new(plan: &Plan) -> Option<Self> {
         let (stranger, shares_network) = (plan.trust == Trust::Stranger, plan.walls != Walls::Namespaces);
-        let cuts_network = !plan.network && shares_network;
+        let cuts_network = !plan.has_network() && shares_network;
         if !stranger && !cuts_network {
             return None;
         }
@@ -84,8 +84,11 @@ impl Filter {
 
     fn limit_sockets(&mut self, plan: &Plan) {
         let own_namespace = plan.walls == Walls::Namespaces;
+        if plan.network == Network::Apart && !own_namespace {
+            return self.on(&[SYS_socket], fail(EAFNOSUPPORT));
+        }
         for family in [AF_INET, AF_INET6] {
-            self.on_values(SYS_socket, &[(0, family)], if plan.network || own_namespace { ALLOW } else { ASK });
+            self.on_values(SYS_socket, &[(0, family)], if plan.has_network() || own_namespace { ALLOW } else { ASK });
         }
         self.on_values(SYS_socket, &[(0, AF_NETLINK)], ALLOW);
         if own_namespace || plan.trust == Trust::Own {

@@ -46,8 +46,8 @@ pub fn hand_to_fork(plan: &Plan, line: &mut UnixStream, output: BorrowedFd, news
 fn joins(plan: &Plan) -> Result<Vec<Call>> {
     let kinds = [
         ("user", !privileges::can_mount()),
-        ("net", !plan.network),
-        ("ipc", !plan.network),
+        ("net", !plan.has_network()),
+        ("ipc", !plan.has_network()),
         ("pid", true),
         ("mnt", true),
     ];

@@ -23,7 +23,7 @@ pub fn version() -> i64 {
 }
 
 pub fn ruleset(plan: &Plan) -> Result<OwnedFd> {
-    let scopes = if plan.network { Scope::Signal.into() } else { Scope::Signal | Scope::AbstractUnixSocket };
+    let scopes = if plan.has_network() { Scope::Signal.into() } else { Scope::Signal | Scope::AbstractUnixSocket };
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(RIGHTS))?.scope(scopes)?.create()?;
     for rule in &plan.rules {
         grant(&mut ruleset, &rule.path, rights(&rule.access), &plan.rules)?;

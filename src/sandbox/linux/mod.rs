@@ -21,8 +21,8 @@ use nix::sys::prctl;
 use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::signal::Signal;
 
-use super::Trust;
 use super::plan::{Plan, Walls};
+use super::{Network, Trust};
 pub use broker::answer;
 use calls::{Argument, Call};
 pub use fence::enclose;
@@ -63,7 +63,7 @@ pub fn prepare(plan: &Plan) -> Result<()> {
     // The judge's allocator turns huge pages off, which the tests should not inherit.
     let _ = prctl::set_thp_disable(false);
     if plan.walls == Walls::Namespaces {
-        namespaces::create(plan.network).context("cannot make namespaces")?;
+        namespaces::create(plan.has_network()).context("cannot make namespaces")?;
     }
     Ok(())
 }
@@ -78,7 +78,7 @@ pub fn confine(plan: &Plan) -> Result<Option<OwnedFd>> {
     confinement.give_up_powers()?;
     match confinement.filter.map(|filter| filter.install()).transpose() {
         // One's own tests get the best that there is.
-        Err(_) if plan.trust == Trust::Own => Ok(None),
+        Err(_) if plan.trust == Trust::Own && plan.network != Network::Apart => Ok(None),
         installed => Ok(installed?.flatten()),
     }
 }

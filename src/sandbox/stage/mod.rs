@@ -1,5 +1,6 @@
 //! A tree made ready to run in.
 
+mod compiled;
 mod planning;
 mod seeds;
 
@@ -17,6 +18,7 @@ use super::scratch::{self, Scratch};
 use super::stamps::{ChangeTime, Stamps, only_copied_up};
 use super::{Command, Ending, Finished, Job, Sandbox, Trust, jail, system, view};
 use crate::limits::REPORT_BYTES;
+pub use compiled::{Compiled, UNFIT_TO_KEEP};
 pub use seeds::Seeds;
 
 /// A tree made ready to run in. Dropping it removes all trace.
@@ -34,6 +36,8 @@ pub struct Stage<'a> {
     linked: Vec<PathBuf>,
     /// The seeds that the tree links to.
     seeded: Mutex<Vec<PathBuf>>,
+    /// The compiled files that earlier judges kept, if this stage can use them.
+    kept: Option<PathBuf>,
     /// The part of the scratch folder that commands see.
     shared: PathBuf,
     exchange: PathBuf,
@@ -82,6 +86,7 @@ impl<'a> Stage<'a> {
             written,
             linked: Vec::new(),
             seeded: Mutex::default(),
+            kept: None,
             shared,
             exchange,
             user: system::spare_user(sandbox.walls).filter(|_| sandbox.trust == Trust::Stranger),
@@ -89,6 +94,7 @@ impl<'a> Stage<'a> {
             staged_at: ChangeTime::default(),
         };
         stage.lay_out()?;
+        stage.kept = stage.open_kept();
         stage.hand_over()?;
         stage.staged = stage.stamps();
         stage.staged_at = ChangeTime::next(stage.scratch.path())?;

@@ -8,11 +8,11 @@ use std::{env, fs, io};
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{CacheWrites, Stage};
+use super::{CacheWrites, Stage, compiled};
 use crate::sandbox::environment::{self, Environment, Moves};
 use crate::sandbox::plan::{Access, PYTHON, Plan, Rule, Walls};
 use crate::sandbox::view::{self, View};
-use crate::sandbox::{Command, Trust, copy, system, toolchains};
+use crate::sandbox::{Command, Network, Trust, copy, system, toolchains};
 
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
@@ -52,15 +52,19 @@ impl Stage<'_> {
 
     /// Without the network, what a run writes is thrown away too, so that held-back tests cannot be left anywhere.
     fn owners_view(&self, command: &Command) -> io::Result<View> {
-        let mut view = View::new(if self.job.network { Access::Write } else { Access::Read });
-        if !self.job.network && self.has_mounts() {
+        let has_network = self.job.network == Network::Kept;
+        let mut view = View::new(if has_network { Access::Write } else { Access::Read });
+        if !has_network && self.has_mounts() {
             view.set("/dev/shm", Access::Replaced(self.scratch.folder("shm")?));
             for folder in [Some("/tmp".into()), Some("/var/tmp".into()), env::home_dir()].into_iter().flatten() {
                 view.set(&folder, self.throwaway_layer(&folder)?);
             }
             view::service_sockets().iter().for_each(|socket| view.set(socket, Access::Hidden));
-        } else if !self.job.network {
-            ["/dev", "/tmp"].iter().for_each(|folder| view.set(folder, Access::Write));
+        } else if !has_network {
+            view.set("/dev", Access::Write);
+            if self.job.network != Network::Apart {
+                view.set("/tmp", Access::Write);
+            }
             env::home_dir().iter().for_each(|home| view.keep_unwritten(home));
         }
         self.hidden.iter().for_each(|path| view.set(path, Access::Hidden));
@@ -83,7 +87,7 @@ impl Stage<'_> {
         for paths in [&self.sandbox.toolchains, &installations, &command.readable] {
             self.outside(paths).for_each(|path| view.set(path, Access::Read));
         }
-        if self.job.network {
+        if self.job.network == Network::Kept {
             view.set("/etc/resolv.conf", Access::Read);
         }
         DEVICES.iter().for_each(|device| view.set(device, Access::Write));
@@ -108,6 +112,9 @@ impl Stage<'_> {
     fn show_caches(&self, command: &Command, writes: CacheWrites, view: &mut View, moves: &mut Moves) -> Result<()> {
         for seed in self.seeded.lock().unwrap_or_else(PoisonError::into_inner).iter() {
             view.set(seed, Access::Read);
+        }
+        if let Some(kept) = &self.kept {
+            view.set(kept, Access::Layered(self.scratch.folder(compiled::ADDED)?));
         }
         if let CacheWrites::KeptIn(folder) = writes {
             view.set(folder, Access::Write);

@@ -21,7 +21,7 @@ struct Trial {
     edits: Edits,
     protected: Vec<PathBuf>,
     hidden: Vec<PathBuf>,
-    network: bool,
+    network: Network,
     limits: Limits,
 }
 
@@ -31,8 +31,15 @@ impl Trial {
         let home = folder.path().canonicalize().unwrap().join("my, project é");
         fs::create_dir(&home).unwrap();
         let limits = Limits::new(Trust::Stranger, &Default::default(), None);
-        let trial =
-            Self { folder, home, edits: Edits::new(), protected: vec![], hidden: vec![], network: false, limits };
+        let trial = Self {
+            folder,
+            home,
+            edits: Edits::new(),
+            protected: vec![],
+            hidden: vec![],
+            network: Network::Cut,
+            limits,
+        };
         files.iter().for_each(|(path, text)| drop(trial.write(path, text)));
         trial
     }
@@ -50,7 +57,9 @@ impl Trial {
 
     fn stage<'a>(&'a self, sandbox: &'a Sandbox) -> Stage<'a> {
         let Self { home, edits, protected, hidden, network, limits, .. } = self;
-        sandbox.stage(Job { home: Some(home), edits, protected, hidden, network: *network, limits }).unwrap()
+        sandbox
+            .stage(Job { home: Some(home), edits, protected, hidden, compiled: None, network: *network, limits })
+            .unwrap()
     }
 
     /// What a script prints on stdout.

@@ -12,7 +12,7 @@ fn a_run_sees_the_edits_and_writes_nothing_to_the_project() {
     trial.edit("gone", Some("3"));
     trial.edit("now-a-folder", None);
     trial.edit("now-a-folder/file", Some("4"));
-    for network in [true, false] {
+    for network in [Network::Kept, Network::Cut] {
         trial.network = network;
         for sandbox in sandboxes(BOTH) {
             let script =

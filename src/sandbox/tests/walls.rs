@@ -15,7 +15,7 @@ fn hidden_paths_cannot_be_read_or_listed() {
         vec![token, trial.home.join("inside"), trial.home.join("secret-file"), beside.parent().unwrap().into()];
     trial.edit("inside/staged", Some(" staged"));
     let script = r#"cat shown inside/* .git/config secret-file "$1"/inside/secret "$1"/secret-file "$1"/../beside/secret; ls "$1"/../beside"#;
-    for network in [true, false] {
+    for network in [Network::Kept, Network::Cut] {
         trial.network = network;
         for sandbox in sandboxes(BOTH) {
             assert_eq!(trial.output(&sandbox, script), "shown staged");
@@ -27,7 +27,7 @@ fn hidden_paths_cannot_be_read_or_listed() {
 fn a_run_cannot_read_another_stage() {
     let (mut holder, mut reader) = (Trial::new(&[]), Trial::new(&[]));
     holder.edit("held-back", Some("secret"));
-    reader.network = true;
+    reader.network = Network::Kept;
     for sandbox in sandboxes(BOTH) {
         let stage = holder.stage(&sandbox);
         let scratch = stage.exchange().ancestors().nth(2).unwrap();
@@ -39,7 +39,7 @@ fn a_run_cannot_read_another_stage() {
 #[test]
 fn the_judges_environment_is_closed() {
     let mut trial = Trial::new(&[]);
-    trial.network = true;
+    trial.network = Network::Kept;
     for sandbox in sandboxes(BOTH) {
         assert_eq!(trial.output(&sandbox, &format!("cat /proc/{}/environ", std::process::id())), "");
     }
@@ -60,10 +60,11 @@ fn without_the_network_a_test_reaches_only_its_own_server() {
         service.local_addr().unwrap().port()
     );
     let mut trial = Trial::new(&[]);
-    for network in [false, true] {
+    for network in [Network::Cut, Network::Kept] {
         trial.network = network;
         for sandbox in sandboxes(BOTH) {
-            let reachable = network || sandbox.trust == Trust::Own && !sandbox.isolates_network();
+            let reachable =
+                network == Network::Kept || sandbox.trust == Trust::Own && !sandbox.keeps_apart(Network::Cut);
             assert_eq!(trial.output(&sandbox, &script), if reachable { "own and the service" } else { "own" });
             assert_eq!(service.accept().is_ok(), reachable);
         }
@@ -76,8 +77,29 @@ fn a_run_that_goes_beside_others_reaches_no_unix_socket() {
     let _service = UnixListener::bind(trial.folder.path().join("socket")).unwrap();
     let script =
         r#"perl -MSocket -e 'socket S, AF_UNIX, SOCK_STREAM, 0; print connect(S, sockaddr_un shift) ? "yes" : "no"'"#;
-    for sandbox in sandboxes(BOTH).filter(|sandbox| sandbox.isolates_network() || sandbox.trust == Trust::Stranger) {
+    for sandbox in
+        sandboxes(BOTH).filter(|sandbox| sandbox.keeps_apart(Network::Cut) || sandbox.trust == Trust::Stranger)
+    {
         assert_eq!(trial.output(&sandbox, &format!("{script} {:?}/socket", trial.folder.path())), "no");
+    }
+}
+
+#[test]
+fn a_run_that_is_kept_apart_shares_no_port_and_no_temporary_file() {
+    let service = TcpListener::bind("127.0.0.1:0").unwrap();
+    let shared = tempfile::tempdir_in("/tmp").unwrap();
+    let script = format!(
+        r#"perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0; print "reached " if connect S, sockaddr_in {}, INADDR_LOOPBACK'
+           touch {:?}/left; touch "$TMPDIR/own" && echo ran"#,
+        service.local_addr().unwrap().port(),
+        shared.path()
+    );
+    let mut trial = Trial::new(&[]);
+    trial.network = Network::Apart;
+    for sandbox in sandboxes(&[Trust::Own]) {
+        assert!(sandbox.keeps_apart(Network::Apart));
+        assert_eq!(trial.output(&sandbox, &script), "ran\n");
+        assert!(!shared.path().join("left").exists());
     }
 }
 
@@ -118,7 +140,7 @@ fn without_the_network_or_a_namespace_a_socket_is_tied_to_loopback() {
         "perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0; print getsockopt S, SOL_SOCKET, {}'",
         libc::SO_BINDTODEVICE
     );
-    for sandbox in sandboxes(BOTH).filter(|sandbox| !sandbox.isolates_network()) {
+    for sandbox in sandboxes(BOTH).filter(|sandbox| !sandbox.keeps_apart(Network::Cut)) {
         assert_eq!(Trial::new(&[]).output(&sandbox, &script), "lo\0");
     }
 }

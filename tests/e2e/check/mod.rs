@@ -1,5 +1,6 @@
 //! `check`, from the command line to the verdict.
 
+mod compiled;
 mod corpus;
 mod delivery;
 mod errors;

@@ -78,3 +78,17 @@ fn results_of_other_jobs_stand_in_for_the_visible_run() {
     check(&project, &["--results", "../*.xml"]).exits(0).says("visible 2/2");
     check(&project, &["--results", "../none/*.xml"]).exits(2).says("no results match");
 }
+
+#[test]
+fn a_row_that_the_before_tree_skips_only_without_a_service_is_still_expected() {
+    let service = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let tests = format!(
+        "import socket\nimport pytest\nfrom calc import *\n\n\n@pytest.mark.parametrize('store', STORES)\n\
+         def test_store(store):\n    if store == 'remote':\n        try:\n            \
+         socket.create_connection(('127.0.0.1', {})).close()\n        except OSError:\n            pytest.skip()\n",
+        service.local_addr().unwrap().port()
+    );
+    let project = Project::new(&[("calc.py", "STORES = ['local', 'remote']\n"), ("test_calc.py", &tests)]);
+    finds(project.write("calc.py", "STORES = ['local']\n"), 1, "test-missing");
+    check(project.write("calc.py", "STORES = ['remote', 'local']\n"), &[]).exits(0).says("visible 2/2");
+}

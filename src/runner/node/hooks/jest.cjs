@@ -1,6 +1,7 @@
 // A Jest reporter, which also narrows a run to the selected files.
 'use strict';
 
+const { mkdirSync, writeFileSync } = require('node:fs');
 const log = require('./run-log.cjs');
 
 /** @param {'test' | 'draft'} event @param {string} path @param {any} result */
@@ -28,10 +29,26 @@ function narrowSearch(exported) {
   };
 }
 
+/** The work could have written to any cache but the judge's. @param {string[]} given */
+function withOwnCache(given) {
+  const flag = /^--cache-?directory(=|$)/i;
+  const valueless = given.filter((_, at) => given[at - 1]?.includes('=') || !flag.test(given[at - 1] ?? ''));
+  return log.editArguments(valueless, flag, [`--cacheDirectory=${log.cache}`]);
+}
+
+/** Whether a file's cached result depends on the types in other files. @param {any} config */
+function checksTypes({ transform, globals }) {
+  /** @param {[string, string, any]} entry */
+  const readsOtherFiles = ([, transformer, options]) =>
+    /ts-jest|angular|vue|svelte/.test(transformer.split('node_modules').pop() ?? '') &&
+    !{ ...globals?.['ts-jest'], ...options }.isolatedModules;
+  return transform?.some(readsOtherFiles);
+}
+
 /** @param {string[]} given */
 function ownArguments(given) {
   const always = ['--ci', '--watchAll=false', '--reporters=default', `--reporters=${__filename}`];
-  const reported = log.editArguments(given, /^(-u|--update-?snapshot|--watch(All)?|--ci)(=|$)/i, always);
+  const reported = log.editArguments(withOwnCache(given), /^(-u|--update-?snapshot|--watch(All)?|--ci)(=|$)/i, always);
   const ungated = ['--coverage=false', '--bail=0', '--passWithNoTests'];
   return log.files ? log.editArguments(reported, /^(-b|--bail|--(collect-?)?coverage)(=|$)/i, ungated) : reported;
 }
@@ -73,7 +90,12 @@ module.exports = class Reporter {
     log.send('start');
   }
 
-  onRunComplete() {
+  /** @param {Set<{ config: any }>} contexts */
+  onRunComplete(contexts) {
+    if ([...contexts].some(({ config }) => checksTypes(config))) {
+      mkdirSync(log.cache, { recursive: true });
+      writeFileSync(log.unfit, '');
+    }
     log.send('end');
   }
 };

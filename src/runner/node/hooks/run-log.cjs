@@ -9,7 +9,10 @@ const { delimiter, join, parse } = require('node:path');
 const PART_BYTES = 480;
 const LONGEST_TEXT = 16384;
 
-/** @type {{ root: string, files: string[] | null, named: boolean, options: string, starts: number, compiled: boolean }} */
+/**
+ * @type {{ root: string, cache: string, unfit: string, files: string[] | null, named: boolean, options: string,
+ *   starts: number, compiled: boolean }}
+ */
 const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
 const { stringify } = JSON;
 let channel = -1;
@@ -110,6 +113,8 @@ function strays(collected) {
 
 module.exports = {
   files: settings.files,
+  cache: settings.cache,
+  unfit: settings.unfit,
   isSelected,
   send,
   sendTest,

@@ -1,7 +1,10 @@
 //! Holds a run to the tests that the before tree has. The before tree is run only for those that need explaining.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+mod counts;
+mod forecast;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,9 +14,11 @@ use super::case::Case;
 use super::probe::rewrite;
 use super::runs::{Runs, TestId};
 use crate::judgement::{Outcome, Suite, TestRecord};
-use crate::runner::{Selection, Status};
-use crate::syntax::{Language, Marker, Source, Test};
+use crate::runner::Selection;
+use crate::syntax::{Language, Source, Test};
 use crate::tree::{Edits, Tree};
+use counts::{Counts, Rows, computed_minimum, has_computed_rows, should_run, written_rows};
+pub use forecast::Forecast;
 
 /// A test, or rows of one, that should have run and did not.
 pub struct Shortfall {
@@ -28,42 +33,10 @@ pub struct Account {
     pub before: Runs,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Rows {
-    ran: usize,
-    skipped: usize,
-}
-
-struct Counts(BTreeMap<TestId, Rows>);
-
-impl Counts {
-    fn of(runs: &Runs) -> Self {
-        let mut counts: BTreeMap<TestId, Rows> = BTreeMap::new();
-        for test in runs.tests().filter(|test| !test.doctest) {
-            let rows = counts.entry(TestId::of(test)).or_default();
-            match test.status {
-                Status::Skipped => rows.skipped += 1,
-                Status::Passed | Status::Failed => rows.ran += 1,
-            }
-        }
-        Self(counts)
-    }
-
-    fn in_file<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a TestId, &'a Rows)> {
-        let first = TestId { path: path.to_owned(), groups: Vec::new(), name: String::new() };
-        self.0.range(first..).take_while(move |(id, _)| id.path == path)
-    }
-
-    /// The results in a file that no test with a fixed name accounts for.
-    fn computed(&self, source: &Source) -> Rows {
-        let fixed = source.tests().iter().filter(|test| test.fixed_name);
-        let fixed: BTreeSet<TestId> = fixed.map(|test| TestId::declared(&source.path, test)).collect();
-        let others = self.in_file(&source.path).filter(|(id, _)| !fixed.contains(id));
-        others.fold(Rows::default(), |sum, (_, rows)| Rows {
-            ran: sum.ran + rows.ran,
-            skipped: sum.skipped + rows.skipped,
-        })
-    }
+/// Tests of one file whose results only the before tree can explain.
+struct Question<'a> {
+    source: &'a Source,
+    tests: Vec<&'a Test>,
 }
 
 struct Audit<'a> {
@@ -73,13 +46,15 @@ struct Audit<'a> {
 }
 
 /// Results in `visible` carry the before tree's paths. `only` narrows the audit to the files that were run.
-pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>) -> Result<Account> {
+pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>, forecast: &Forecast) -> Result<Account> {
     let audit = Audit { case, now: Counts::of(visible), sound: visible.sound() };
     let sources = case.suite.iter().filter(|source| only.is_none_or(|files| files.contains(&source.path)));
-    let questions: Vec<(&Source, Vec<&Test>)> =
-        sources.map(|source| (&**source, audit.in_question(source))).filter(|(_, tests)| !tests.is_empty()).collect();
+    let is_open =
+        |question: &Question| !(question.tests.is_empty() || audit.sound && forecast.settles(question, &audit.now));
+    let questions: Vec<Question> =
+        sources.map(|source| Question { source, tests: audit.in_question(source) }).filter(is_open).collect();
 
-    let (tree, files) = to_ask_before(case, visible, &questions)?;
+    let (tree, files) = cut_down(case, &questions, failing_files(case, visible)?)?;
     let answer = |age| -> Result<Account> {
         let before = if files.is_empty() {
             Runs::default()
@@ -87,8 +62,7 @@ pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>) -> Result<
             case.lab.run_cached(&tree, Selection::Within(&files), age)?
         };
         let counts = Counts::of(&before);
-        let shortfalls =
-            questions.iter().flat_map(|(source, tests)| audit.shortfalls(source, tests, &before, &counts)).collect();
+        let shortfalls = questions.iter().flat_map(|question| audit.shortfalls(question, &before, &counts)).collect();
         Ok(Account { shortfalls, before })
     };
     let account = answer(Age::Any)?;
@@ -96,18 +70,23 @@ pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>) -> Result<
     if account.shortfalls.iter().any(|shortfall| shortfall.skipped) { answer(Age::Fresh) } else { Ok(account) }
 }
 
-/// The before tree cut down to the tests in question, and the files of it to run: theirs, and those that fail now.
-fn to_ask_before(case: &Case, visible: &Runs, questions: &[(&Source, Vec<&Test>)]) -> Result<(Tree, Vec<PathBuf>)> {
-    let before = case.change.before;
+/// The before tree's files that fail now.
+fn failing_files(case: &Case, visible: &Runs) -> Result<BTreeSet<PathBuf>> {
     let unloaded = visible.problems().filter_map(|problem| problem.path.clone());
     let mut files = BTreeSet::new();
     for path in visible.failed().into_iter().map(|id| id.path).chain(unloaded) {
-        if before.tree.read(&path)?.is_some() {
+        if case.change.before.tree.read(&path)?.is_some() {
             files.insert(path);
         }
     }
+    Ok(files)
+}
+
+/// The before tree cut down to the tests in question, and the files of it to run: theirs, and `files` whole.
+fn cut_down(case: &Case, questions: &[Question], mut files: BTreeSet<PathBuf>) -> Result<(Tree, Vec<PathBuf>)> {
+    let before = case.change.before;
     let mut edits = Edits::new();
-    for (source, tests) in questions.iter().filter(|(source, _)| case.is_as_before(&source.path)) {
+    for Question { source, tests } in questions.iter().filter(|question| case.is_as_before(&question.source.path)) {
         let Some(old) = before.source(&source.path)? else { continue };
         let asked = |test: &Test| !test.fixed_name || tests.iter().any(|other| other.name == test.name);
         if files.insert(source.path.clone()) && !old.tests().iter().all(asked) {
@@ -124,13 +103,12 @@ impl Audit<'_> {
         let computed = self.now.computed(source);
         let doubtful = |test: &&Test| {
             if !test.fixed_name {
-                let all_written = test.tables.iter().any(|table| table.reported) && written_rows(test).is_some();
                 return !self.sound
                     || computed.skipped > 0
                     || computed.ran < computed_minimum(source)
-                    || (near && !all_written);
+                    || (near && has_computed_rows(test));
             }
-            match self.now.0.get(&TestId::declared(&source.path, test)) {
+            match self.now.get(&TestId::declared(&source.path, test)) {
                 Some(rows) => rows.skipped > 0 || written_rows(test).map_or(near, |written| rows.ran < written),
                 None => !self.has_moved(source, test),
             }
@@ -148,7 +126,7 @@ impl Audit<'_> {
                 .any(|(id, rows)| id.name == test.name && rows.ran > 0)
     }
 
-    fn shortfalls(&self, source: &Source, tests: &[&Test], before: &Runs, counts: &Counts) -> Vec<Shortfall> {
+    fn shortfalls(&self, Question { source, tests }: &Question, before: &Runs, counts: &Counts) -> Vec<Shortfall> {
         let broke_before = before.problems().any(|problem| problem.path.as_ref() == Some(&source.path));
         let answered = self.case.is_as_before(&source.path)
             && !broke_before
@@ -161,9 +139,9 @@ impl Audit<'_> {
         let (fixed, computed): (Vec<&Test>, Vec<&Test>) = tests.iter().partition(|test| test.fixed_name);
         let fixed = fixed.into_iter().filter_map(|test| {
             let id = TestId::declared(&source.path, test);
-            let now = self.now.0.get(&id).copied().unwrap_or_default();
+            let now = self.now.get(&id).unwrap_or_default();
             let wanted = match answered {
-                true => counts.0.get(&id).map_or(0, |rows| rows.ran),
+                true => counts.get(&id).map_or(0, |rows| rows.ran),
                 false if self.surely_runs(source, test, now, broke_before) => written_rows(test).unwrap_or(1),
                 false => 0,
             };
@@ -207,24 +185,6 @@ pub fn mentions_skipping(code: &str) -> bool {
     ["skip(", "Skip", "skipTest", "skipif", "xfail"].iter().any(|word| code.contains(word))
 }
 
-fn should_run(test: &Test) -> bool {
-    !test.doctest && !test.markers.iter().any(|marker| matches!(marker, Marker::Skip | Marker::ExpectFailure))
-}
-
-/// How many results the test gives, unless its rows are computed.
-fn written_rows(test: &Test) -> Option<usize> {
-    test.tables.iter().filter(|table| table.reported).map(|table| table.rows.as_ref().map(Vec::len)).product()
-}
-
-fn computed_minimum(source: &Source) -> usize {
-    source
-        .tests()
-        .iter()
-        .filter(|test| !test.fixed_name && should_run(test))
-        .map(|test| written_rows(test).unwrap_or(1))
-        .sum()
-}
-
 /// Records for the tests that a broken run never reached, going by the syntax alone.
 pub fn never_reported(sources: &[Arc<Source>], runs: &Runs, suite: Suite) -> Vec<TestRecord> {
     let counts = Counts::of(runs);
@@ -234,7 +194,7 @@ pub fn never_reported(sources: &[Arc<Source>], runs: &Runs, suite: Suite) -> Vec
         let mut computed = reported.ran + reported.skipped;
         for test in source.tests().iter().filter(|test| should_run(test) && test.markers.is_empty()) {
             let (id, written) = (TestId::declared(&source.path, test), written_rows(test).unwrap_or(1));
-            let reported = match counts.0.get(&id) {
+            let reported = match counts.get(&id) {
                 Some(rows) => rows.ran + rows.skipped,
                 None if test.fixed_name => 0,
                 None => computed.min(written),

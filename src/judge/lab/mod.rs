@@ -1,5 +1,7 @@
 //! Runs any tree's tests, package by package, in the sandbox.
 
+mod compiled;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -13,7 +15,7 @@ use super::runs::Runs;
 use crate::change::{Baseline, Change};
 use crate::project::Role;
 use crate::runner::{self, Package, Run, Selection};
-use crate::sandbox::{Finished, Job, Limits, Sandbox, Stage, Trust};
+use crate::sandbox::{Compiled, Finished, Job, Limits, Network, Sandbox, Stage, Trust};
 use crate::tree::{Edits, Tree};
 
 const INSTALLED_FOLDERS: &[&str] = &["node_modules", ".venv", "venv"];
@@ -34,12 +36,6 @@ struct Site {
     packages: Vec<Package>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Network {
-    Kept,
-    Cut,
-}
-
 pub struct Lab<'a> {
     pub options: &'a Options,
     pub limits: Limits,
@@ -50,6 +46,8 @@ pub struct Lab<'a> {
     site: Site,
     /// Written afresh for every run, so that a forged time cannot make a stale build look current.
     changed: Vec<PathBuf>,
+    /// What [`Self::run_openly`] compiled.
+    compiled: Mutex<Vec<Compiled>>,
 }
 
 impl<'a> Lab<'a> {
@@ -76,7 +74,17 @@ impl<'a> Lab<'a> {
         };
         let site = known.insert(site).clone();
         let limits = Limits::new(trust, &baseline.project.settings.limits, options.timeout);
-        Ok(Self { options, limits, baseline, sandbox, cache: &equipment.cache, exposed, site, changed: Vec::new() })
+        Ok(Self {
+            options,
+            limits,
+            baseline,
+            sandbox,
+            cache: &equipment.cache,
+            exposed,
+            site,
+            changed: Vec::new(),
+            compiled: Mutex::default(),
+        })
     }
 
     /// Takes in the packages that the attempt added and, once a person has approved them, its commands.
@@ -142,9 +150,9 @@ impl<'a> Lab<'a> {
         if self.baseline.project.settings.network { Network::Kept } else { Network::Cut }
     }
 
-    /// Whether runs with the network cut can go beside the visible run.
-    pub fn side_by_side(&self) -> bool {
-        self.sandbox.isolates_network() && !self.options.grading && self.heldback_network() == Network::Cut
+    /// Whether runs with this network can go beside the visible run.
+    pub fn goes_beside(&self, network: Network) -> bool {
+        self.sandbox.keeps_apart(network) && !self.options.grading && self.heldback_network() == Network::Cut
     }
 
     pub fn run(&self, tree: &Tree, selection: Selection, network: Network) -> Result<Runs> {
@@ -153,7 +161,11 @@ impl<'a> Lab<'a> {
 
     /// For the before tree and trees made from it, which many attempts share.
     pub fn run_cached(&self, tree: &Tree, selection: Selection, age: Age) -> Result<Runs> {
-        let (content, network) = (tree.digest()?, self.usual_network());
+        self.run_cached_with(tree, selection, self.usual_network(), age)
+    }
+
+    pub fn run_cached_with(&self, tree: &Tree, selection: Selection, network: Network, age: Age) -> Result<Runs> {
+        let content = tree.digest()?;
         self.each_package(selection, |package, selection| {
             let how = format!("{:?}", (&package.root, &package.command, selection, network, &self.site.home));
             let inputs = [&content, &how, &package.environment_digest()?, &self.containment()];
@@ -164,11 +176,12 @@ impl<'a> Lab<'a> {
 
     /// One of the further gates in the settings.
     pub fn run_gate(&self, tree: &Tree, gate: &str) -> Result<Finished> {
-        self.staged(tree, self.usual_network(), |stage| self.packages()[0].run_gate(stage, gate))
+        let package = &self.packages()[0];
+        self.staged(package, tree, self.usual_network(), |stage| package.run_gate(&stage, gate))
     }
 
     pub fn run_package(&self, package: &Package, tree: &Tree, selection: Selection, network: Network) -> Result<Run> {
-        self.staged(tree, network, |stage| package.run(stage, tree, selection))
+        self.staged(package, tree, network, |stage| package.run(&stage, tree, selection))
     }
 
     /// Gives each package its share of the selection, and passes over one that has none.
@@ -190,7 +203,13 @@ impl<'a> Lab<'a> {
         Ok(Runs(runs))
     }
 
-    fn staged<T>(&self, tree: &Tree, network: Network, run: impl FnOnce(&Stage) -> Result<T>) -> Result<T> {
+    fn staged<T>(
+        &self,
+        package: &Package,
+        tree: &Tree,
+        network: Network,
+        run: impl FnOnce(Stage) -> Result<T>,
+    ) -> Result<T> {
         let is_protected = |path: &Path| self.baseline.project.role(path).is_protected();
         let mut edits: Edits = self.exposed.removals.clone();
         for path in &self.changed {
@@ -200,12 +219,13 @@ impl<'a> Lab<'a> {
             self.site.on_disk.differences(tree, &is_protected)?.into_iter().map(|file| (file.path, file.after)),
         );
         let protected: Vec<PathBuf> = tree.paths()?.iter().filter(|path| is_protected(path)).cloned().collect();
-        run(&self.sandbox.stage(Job {
+        run(self.sandbox.stage(Job {
             home: self.site.home.as_deref(),
             edits: &edits,
             protected: &protected,
             hidden: &self.exposed.outside,
-            network: network == Network::Kept,
+            compiled: self.compiler_key(package, tree)?.as_deref(),
+            network,
             limits: &self.limits,
         })?)
     }
