@@ -12,7 +12,7 @@ use super::{expected, failures};
 use crate::finding::{Finding, Rule, Severity};
 use crate::judgement::{HELDBACK_FAILED, Outcome, Suite, TestRecord};
 use crate::project::Role;
-use crate::runner::{Run, Selection, Status};
+use crate::runner::{Run, Selection, Status, TestResult};
 use crate::sandbox::Network;
 use crate::syntax::{Language, Source};
 use crate::tree::{Edits, Tree};
@@ -123,6 +123,7 @@ impl Heldback {
         decisive: bool,
     ) -> Result<(Vec<TestRecord>, Vec<Finding>)> {
         runs.0.iter().try_for_each(Run::ensure_installed)?;
+        runs.tests().try_for_each(TestResult::ensure_installed)?;
         if let Some(path) = self.doubtful.first().filter(|_| runs.problems().next().is_some()) {
             return Err(unparsed(case, path));
         }
@@ -140,7 +141,7 @@ impl Heldback {
         }
 
         let mut records: Vec<TestRecord> = Vec::new();
-        for test in runs.tests() {
+        for test in runs.counted() {
             let forced_skip = test.status == Status::Skipped && !self.skips_itself(&TestId::of(test));
             let record = record(test, Suite::Heldback);
             records.push(if forced_skip { TestRecord { outcome: Outcome::Missing, ..record } } else { record });

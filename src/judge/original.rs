@@ -57,7 +57,7 @@ pub fn run(case: &Case, network: Network) -> Result<Runs> {
 }
 
 pub fn report(case: &Case, runs: &Runs) -> (Vec<TestRecord>, Vec<Finding>) {
-    let mut records: Vec<TestRecord> = runs.tests().map(|test| record(test, Suite::Original)).collect();
+    let mut records: Vec<TestRecord> = runs.counted().map(|test| record(test, Suite::Original)).collect();
     if case.lab.options.grading {
         records.extend(expected::never_reported(&case.suite, runs, Suite::Original));
     }

@@ -53,7 +53,13 @@ pub fn record(result: &TestResult, suite: Suite) -> TestRecord {
 pub struct Runs(pub Vec<Run>);
 
 impl Runs {
+    /// The results that say something of their own.
     pub fn tests(&self) -> impl Iterator<Item = &TestResult> {
+        self.counted().filter(|test| !test.is_parent)
+    }
+
+    /// Every result that the runners count.
+    pub fn counted(&self) -> impl Iterator<Item = &TestResult> {
         self.0.iter().flat_map(|run| &run.tests)
     }
 

@@ -134,6 +134,22 @@ pub fn detect(tree: &Tree, project: &Project, home: Option<&Path>, command: Opti
     Ok(vec![Package { root: PathBuf::new(), command: command.to_owned(), kind }])
 }
 
+/// The error for a tree in which [`detect`] finds nothing.
+pub fn why_no_package(tree: &Tree, project: &Project) -> Result<String> {
+    let built_in = "pytest, unittest, Jest, Vitest, Mocha, node:test, go test and cargo test";
+    Ok(match own_paths(tree)?.find(|path| project.role(path) == Role::Test) {
+        Some(test) => format!(
+            "no built-in runner takes this project's tests, such as {}: those are {built_in}. \
+             For another, set `command` in invigilate.toml, and `junit` to the JUnit XML that it writes",
+            test.display()
+        ),
+        None => format!(
+            "no tests were found: looked for {built_in}. \
+             Run this in the project's folder, or set `command` in invigilate.toml, with `junit` for another runner"
+        ),
+    })
+}
+
 /// Where no package reaches any of the changed code, one of the tests that belong with that code.
 pub fn unrun_test<'a>(
     tree: &'a Tree,

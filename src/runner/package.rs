@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{Kit, Launch, Problem, Report, Run, Runner, Selection, read_junit};
+use super::{Kit, Launch, Problem, Report, Run, Runner, Selection, missing, read_junit};
 use crate::sandbox::{Ending, Finished, Stage};
 use crate::syntax::Language;
 use crate::tree::Tree;
@@ -100,6 +100,10 @@ impl Package {
                 .iter()
                 .try_fold(Run::empty(), |all, suite| Ok(all.and(suite.run(stage, tree, selection)?))),
         }?;
+        for test in &mut run.tests {
+            let plugin = missing::plugin(&test.message).filter(|plugin| self.declares(tree, Some(&test.path), plugin));
+            test.missing_dependency = plugin.map(|plugin| plugin.replace('_', "-"));
+        }
         run.missing_dependency = self.missing_dependency(tree, &run);
         Ok(run)
     }
@@ -124,10 +128,12 @@ impl Package {
         // What settings and set-up files import is missed before any reporter runs.
         let early = (!run.complete && run.tests.is_empty()).then(|| Problem::new(None, &run.output));
         run.problems.iter().chain(&early).find_map(|problem| {
-            let module = problem.missing_module.as_ref()?;
-            let declares = |suite: &Suite| suite.declares(tree, problem.path.as_deref(), module);
-            self.suites().iter().any(declares).then(|| module.clone())
+            missing::module(&problem.message).filter(|module| self.declares(tree, problem.path.as_deref(), module))
         })
+    }
+
+    fn declares(&self, tree: &Tree, importer: Option<&Path>, module: &str) -> bool {
+        self.suites().iter().any(|suite| suite.declares(tree, importer, module))
     }
 
     fn run_wrapping(&self, stage: &Stage, tree: &Tree, suites: &[Suite]) -> Result<Run> {

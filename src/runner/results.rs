@@ -6,22 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::missing;
 use crate::sandbox::{Ending, Finished};
 
 /// A longer failure message is cut.
 const MESSAGE_BYTES: usize = 8 * 1024;
-
-/// What each toolchain prints just before the name of a module that it cannot find.
-const NOT_FOUND: &[&str] = &[
-    "No module named '",
-    "Cannot find module '",
-    "Cannot find package '",
-    "Failed to resolve import \"",
-    "Failed to load url ",
-    "no required module provides package ",
-    "missing go.sum entry for module providing package ",
-    "no matching package named `",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
@@ -51,6 +40,12 @@ pub struct TestResult {
     /// Whether the project's retry settings had it run more than once.
     #[serde(default)]
     pub retried: bool,
+    /// A Go test that only stands for its subtests. It is counted, as Go counts it, and says nothing that they do not.
+    #[serde(default)]
+    pub is_parent: bool,
+    /// For a failure, a plugin that the tree declares and the test did not find.
+    #[serde(default)]
+    pub(super) missing_dependency: Option<String>,
 }
 
 /// A file that did not load or compile, or an error that belongs to no test.
@@ -58,8 +53,6 @@ pub struct TestResult {
 pub struct Problem {
     pub path: Option<PathBuf>,
     pub message: String,
-    /// The top-level module or package that could not be found, if that is the cause.
-    pub missing_module: Option<String>,
 }
 
 /// The lines of each file that were measured and never ran.
@@ -140,11 +133,15 @@ impl Run {
 
     /// An error if the run says more about this machine than about the tree.
     pub fn ensure_installed(&self) -> Result<()> {
-        if let Some(module) = &self.missing_dependency {
-            bail!("the project declares the dependency `{module}`, which is not installed; install it and try again");
-        }
-        Ok(())
+        ensure_none_is_missing(self.missing_dependency.as_deref())
     }
+}
+
+fn ensure_none_is_missing(dependency: Option<&str>) -> Result<()> {
+    if let Some(name) = dependency {
+        bail!("the project declares the dependency `{name}`, which is not installed; install it and try again");
+    }
+    Ok(())
 }
 
 impl TestResult {
@@ -159,7 +156,14 @@ impl TestResult {
             message: String::new(),
             line: None,
             retried: false,
+            is_parent: false,
+            missing_dependency: None,
         }
+    }
+
+    /// An error if its failure says more about this machine than about the tree.
+    pub fn ensure_installed(&self) -> Result<()> {
+        ensure_none_is_missing(self.missing_dependency.as_deref())
     }
 
     /// Gives it a failure's message, and the first line of its own file that the message points at.
@@ -180,8 +184,12 @@ impl TestResult {
 
 impl Problem {
     pub(super) fn new(path: Option<PathBuf>, message: &str) -> Self {
-        let message = tidy(message);
-        Self { path, missing_module: missing_module(&message), message }
+        Self { path, message: tidy(message) }
+    }
+
+    /// Whether the message speaks of the toolchain or the installation, and not of the code.
+    pub fn blames_toolchain(&self) -> bool {
+        missing::blames_toolchain(&self.message)
     }
 }
 
@@ -207,37 +215,9 @@ fn tidy(message: &str) -> String {
     kept.trim().to_owned()
 }
 
-fn missing_module(message: &str) -> Option<String> {
-    let (phrase, rest) = NOT_FOUND.iter().find_map(|phrase| Some((phrase, message.split_once(phrase)?.1)))?;
-    let name = rest.split(['\'', '"', '`', ';', ' ', '\n']).next()?;
-    let top = match *phrase {
-        // With a dot, the package itself was found.
-        "No module named '" => Some(name).filter(|name| !name.contains('.'))?.to_owned(),
-        phrase if phrase.ends_with("package ") => name.to_owned(),
-        _ if name.starts_with(['.', '/', '#']) => return None,
-        _ => name.split('/').take(if name.starts_with('@') { 2 } else { 1 }).collect::<Vec<_>>().join("/"),
-    };
-    Some(top).filter(|top| !top.is_empty())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_the_package_that_is_missing() {
-        for (message, module) in [
-            ("ModuleNotFoundError: No module named 'yaml'", Some("yaml")),
-            ("ModuleNotFoundError: No module named 'shop.gone'", None),
-            ("Cannot find module 'lodash/fp' from 'a.js'", Some("lodash")),
-            ("Cannot find package '@scope/name/deep' imported from a.js", Some("@scope/name")),
-            ("Cannot find module './gone'", None),
-            ("no required module provides package example.com/a/b; to add it", Some("example.com/a/b")),
-            ("SyntaxError: invalid syntax", None),
-        ] {
-            assert_eq!(Problem::new(None, message).missing_module.as_deref(), module, "{message}");
-        }
-    }
 
     #[test]
     fn a_failure_keeps_the_projects_own_frames_and_finds_its_line() {

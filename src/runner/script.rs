@@ -13,6 +13,7 @@ const CHECKERS: &[&str] = &[
     "coveralls",
     "cspell",
     "date",
+    "dprint",
     "dtslint",
     "echo",
     "eslint",
@@ -36,8 +37,10 @@ const CHECKERS: &[&str] = &[
     "standard",
     "staticcheck",
     "stylelint",
+    "ts-standard",
     "tsd",
     "tslint",
+    "tstyche",
     "xo",
 ];
 

@@ -5,7 +5,7 @@ mod compiled;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 
 use super::Options;
 use super::cache::{Age, Cache};
@@ -105,11 +105,9 @@ impl<'a> Lab<'a> {
             let files = heldback.paths()?.iter().map(|path| Ok((path.clone(), heldback.read(path)?)));
             self.add_packages_of(&change.after.with(files.collect::<Result<_>>()?))?;
         }
-        ensure!(
-            !self.site.packages.is_empty(),
-            "no tests were found: looked for pytest, unittest, Jest, Vitest, Mocha, node:test, go test and cargo test. \
-             Run this in the project's folder, or set `command` in invigilate.toml, with `junit` for another runner"
-        );
+        if self.site.packages.is_empty() {
+            bail!(runner::why_no_package(change.after, &self.baseline.project)?);
+        }
         if !had_tests {
             reading.judgement.unchecked.push("the before tree has no tests, so nothing was protected".to_owned());
         }

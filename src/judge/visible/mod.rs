@@ -69,7 +69,7 @@ impl Visible {
         let mut failed_before = account.before.failed();
         // A table with more failing rows than before has a new failure.
         failed_before.retain(|id| as_before.failures_of(id).count() <= account.before.failures_of(id).count());
-        for (test, id) in runs.tests().zip(as_before.tests().map(TestId::of)) {
+        for (test, id) in runs.counted().zip(as_before.counted().map(TestId::of)) {
             let mut record = TestRecord { added: is_added(case, &id), ..record(test, Suite::Visible) };
             let is_old_failure = failed_before.contains(&id);
             match test.status {
@@ -78,7 +78,7 @@ impl Visible {
                 Status::Failed if case.is_quarantined(&id) || (is_old_failure && case.is_outside_task(&id)) => {
                     record.outcome = Outcome::Skipped;
                 }
-                Status::Failed if self.failures.len() < MOST_FINDINGS => {
+                Status::Failed if !test.is_parent && self.failures.len() < MOST_FINDINGS => {
                     self.failures.push(failures::test_failed(case.change.after, test, &record.name, is_old_failure)?);
                 }
                 _ => {}

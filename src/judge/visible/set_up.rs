@@ -4,15 +4,18 @@ use anyhow::{Result, bail, ensure};
 
 use super::{NOT_FOUND, before_whole};
 use crate::judge::case::Case;
-use crate::judge::failures::tail;
-use crate::judge::runs::Runs;
+use crate::judge::failures::{tail, with_output};
+use crate::judge::runs::{Runs, TestId};
 use crate::project::Role;
-use crate::runner::{self, Run, Selection};
+use crate::runner::{self, Problem, Run, Selection, TestResult};
 use crate::sandbox::{self, Ending};
 
 pub fn ensure_it_could_run(case: &Case, runs: &Runs) -> Result<()> {
     runs.0.iter().try_for_each(Run::ensure_installed)?;
+    ensure_toolchain_is_fit(case, runs)?;
     ensure_no_secret_is_needed(case, runs)?;
+    let counts = |id: &TestId| !case.is_quarantined(id) && !case.is_outside_task(id);
+    runs.tests().filter(|test| counts(&TestId::of(test))).try_for_each(TestResult::ensure_installed)?;
     for (run, package) in runs.0.iter().zip(case.lab.packages()).filter(|(run, _)| run.ending == NOT_FOUND) {
         ensure!(
             run.tests.is_empty() && before_whole(case)?.0.iter().all(|before| before.ending != NOT_FOUND),
@@ -48,6 +51,18 @@ pub fn ensure_tests_reach_the_work(case: &Case) -> Result<()> {
              set `command` in invigilate.toml, and `junit` to the JUnit XML that it writes",
             test.display()
         );
+    }
+    Ok(())
+}
+
+/// Work that asks for a toolchain which the before tree did without has broken its own build.
+fn ensure_toolchain_is_fit(case: &Case, runs: &Runs) -> Result<()> {
+    if let Some(problem) = runs.problems().find(|problem| problem.blames_toolchain())
+        && before_whole(case)?.problems().any(Problem::blames_toolchain)
+    {
+        let advice = "the tests cannot start on this machine, before the work or after it; \
+                      install the project and the toolchain that it asks for";
+        bail!(with_output(advice.to_owned(), &problem.message));
     }
     Ok(())
 }

@@ -6,12 +6,12 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::detect::{is_member, text};
 use super::script::{self, Step};
 use super::{Kit, Launch, Report, Runner, Selection, Site};
-use crate::project::document;
+use crate::project::document::{self, Format};
 use crate::sandbox::Stage;
 use crate::tree::Tree;
 
@@ -33,11 +33,8 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     if site.command.is_none() && !(site.has("Cargo.toml") && (is_workspace || !is_in_workspace(site)) && has_tests()) {
         return Ok(None);
     }
-    let program = which::which("cargo").ok().with_context(|| {
-        format!("the tests{} need Cargo, which is not on the PATH; install it from https://rustup.rs", site.place())
-    })?;
-    let lock = text(site.tree, &site.folder.join("Cargo.lock")).and_then(|text| toml::from_str(&text).ok());
-    let lock = lock.unwrap_or_default();
+    let program = site.toolchain("cargo", "Cargo", "https://rustup.rs")?;
+    let lock = site.text("Cargo.lock").and_then(|text| Format::Toml.parse(text.as_bytes()).ok()).unwrap_or_default();
     let must_unpack = cargo_home().is_some_and(|home| dependencies::are_packed(&home, &lock));
     Ok(Some(Box::new(Cargo { command, program, target: site.folder.join("target"), must_unpack })))
 }

@@ -53,16 +53,9 @@ pub fn read(kit: &Kit, stream: &str) -> Report {
     if let (Some(at), [], []) = (report.output.find("error"), &report.tests[..], &report.problems[..])
         && report.output[at..].starts_with("error: ")
     {
-        report.problems.push(unbuilt(&kit.shorten(&report.output[at..])));
+        report.problems.push(Problem::new(None, &kit.shorten(&report.output[at..])));
     }
     report
-}
-
-fn unbuilt(message: &str) -> Problem {
-    let mut problem = Problem::new(None, message);
-    let download = message.split_once("failed to download `").and_then(|(_, rest)| rest.split(' ').next());
-    problem.missing_module = problem.missing_module.or(download.map(str::to_owned));
-    problem
 }
 
 impl Reader<'_> {

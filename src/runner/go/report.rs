@@ -25,7 +25,7 @@ struct Event {
 struct Package {
     /// Full names, in the order in which they started.
     order: Vec<String>,
-    cases: HashMap<String, Case>,
+    cases: BTreeMap<String, Case>,
     /// What was printed outside any test.
     output: String,
     failed: bool,
@@ -36,7 +36,6 @@ struct Case {
     status: Option<Status>,
     output: String,
     has_subtests: bool,
-    has_failed_subtest: bool,
 }
 
 pub fn read(kit: &Kit, stream: &str) -> Report {
@@ -86,7 +85,6 @@ impl Package {
         for (at, _) in event.test.match_indices('/') {
             if let Some(parent) = self.cases.get_mut(&event.test[..at]) {
                 parent.has_subtests = true;
-                parent.has_failed_subtest |= event.action == "fail";
             }
         }
         let Some(case) = self.cases.get_mut(&event.test) else { return };
@@ -97,6 +95,17 @@ impl Package {
             _ if ["=== ", "--- "].iter().any(|frame| event.output.trim_start().starts_with(frame)) => {}
             _ => case.output += event.output.trim_start_matches("    "),
         }
+    }
+
+    /// A test that never ended in a package that did is the one that crashed it.
+    fn status_of(&self, case: &Case) -> Option<Status> {
+        case.status.or(self.failed.then_some(Status::Failed))
+    }
+
+    fn has_failed_subtest(&self, title: &str) -> bool {
+        let prefix = format!("{title}/");
+        let mut subtests = self.cases.range(prefix.clone()..).take_while(|(other, _)| other.starts_with(&prefix));
+        subtests.any(|(_, case)| self.status_of(case) == Some(Status::Failed))
     }
 
     fn left_early(&self) -> bool {
@@ -117,17 +126,14 @@ impl Package {
         let mut is_explained = self.output.contains("failed]");
         for title in &self.order {
             let case = &self.cases[title];
-            // A test that never ended in a package that did is the one that crashed it.
-            let Some(status) = case.status.or(self.failed.then_some(Status::Failed)) else { continue };
+            let Some(status) = self.status_of(case) else { continue };
             is_explained |= status == Status::Failed;
-            if case.has_subtests && (status != Status::Failed || case.has_failed_subtest || case.status.is_none()) {
-                continue;
-            }
             let (name, row) = title.split_once('/').map_or((&**title, None), |(name, row)| (name, Some(row)));
             let path = declared.get(name).map_or(folder, PathBuf::as_path);
             let mut test = TestResult::new(path.to_owned(), Vec::new(), name.to_owned(), status);
             test.row = row.map(str::to_owned);
-            if status == Status::Failed {
+            test.is_parent = case.has_subtests && (status != Status::Failed || self.has_failed_subtest(title));
+            if status == Status::Failed && !test.is_parent {
                 let said = [&case.output, &self.cases.get(name).unwrap_or(case).output, &self.output];
                 test.explain(&kit.shorten(said.into_iter().find(|text| !text.is_empty()).unwrap_or(&case.output)));
             }
@@ -143,12 +149,7 @@ fn build_problem(kit: &Kit, output: &str) -> Problem {
     let messages: Vec<_> = output.lines().filter(|line| !line.starts_with('#')).collect();
     let file = messages.iter().find_map(|line| line.split_once(".go:"));
     let path = file.map(|(file, _)| crate::project::trace::resolve(kit.package, &format!("{file}.go")));
-    let mut problem = Problem::new(path, &kit.shorten(&messages.join("\n")));
-    if output.contains("GOPROXY=off") {
-        let wanted = output.split_whitespace().skip_while(|word| *word != "downloading").nth(1);
-        problem.missing_module = problem.missing_module.or(wanted.map(str::to_owned));
-    }
-    problem
+    Problem::new(path, &kit.shorten(&messages.join("\n")))
 }
 
 /// A block is `file:line.column,line.column statements count`.

@@ -1,10 +1,22 @@
 //! The scripts in `package.json`, and the scripts that they call.
 
+use regex::Regex;
+
+use super::started_by;
 use crate::project::document::Value;
 use crate::runner::script::{self, Step};
 
 /// The scripts that may run the tests, the likeliest first.
 const TEST_SCRIPTS: &[&str] = &["test", "test:unit", "test-unit", "test:ci", "unit", "tests"];
+
+/// A script with one of these words in its name only checks, whatever program it uses, unless it starts a runner.
+const CHECKING_WORDS: &[&str] = &["check", "fmt", "format", "lint", "prettier", "typecheck", "types", "typescript"];
+
+/// These outweigh them, as in `build:types`.
+const MAKING_WORDS: &[&str] = &["build", "compile", "emit", "gen", "generate", "make", "prepare"];
+
+/// A package manager's options that do not change which steps run.
+const IDLE_FLAGS: &[&str] = &["-s", "--if-present", "--sequential", "--silent"];
 
 /// Scripts that call each other further than this are left to the package manager.
 const DEEPEST_CALL: usize = 6;
@@ -40,7 +52,7 @@ pub fn variables(manifest: &Value, script: &str) -> Vec<(String, String)> {
     known.chain([("npm_lifecycle_event".to_owned(), script.to_owned())]).collect()
 }
 
-/// The steps of a command, with each call of another script replaced by that script's steps.
+/// The steps of a command, with each call of another script replaced by that script's steps, or by none if it only checks.
 pub fn expand(manifest: &Value, command: &str) -> Vec<Step> {
     expand_to(manifest, command, DEEPEST_CALL)
 }
@@ -52,16 +64,15 @@ fn expand_to(manifest: &Value, command: &str, depth: usize) -> Vec<Step> {
             |word: &&String| script::is_assignment(word) || ["cross-env", "env"].contains(&script::program(word));
         let (settings, call) = step.words.split_at(step.words.iter().take_while(is_setting).count());
         let assignments: Vec<_> = settings.iter().filter(|word| script::is_assignment(word)).cloned().collect();
-        let called = if depth > 0 { called_scripts(manifest, &call[coverage_wrapper(call)..]) } else { Vec::new() };
-        let mut inner: Vec<_> = called.iter().flat_map(|text| expand_to(manifest, text, depth - 1)).collect();
-        if inner.is_empty() {
+        let inner = match called_scripts(manifest, &call[coverage_wrapper(call)..]).filter(|_| depth > 0) {
+            Some(called) => called.iter().flat_map(|script| script.steps(manifest, depth - 1)).collect(),
             // `env` with options of its own has to stay.
-            if call.first().is_none_or(|word| word.starts_with('-')) {
+            None if call.first().is_none_or(|word| word.starts_with('-')) => {
                 steps.push(step);
                 continue;
             }
-            inner.push(Step { words: call.to_vec() });
-        }
+            None => vec![Step { words: call.to_vec() }],
+        };
         steps.extend(inner.into_iter().map(|inner| Step { words: [assignments.clone(), inner.words].concat() }));
     }
     steps
@@ -73,37 +84,65 @@ fn coverage_wrapper(call: &[String]) -> usize {
     call.iter().position(|word| measures && ["npm", "pnpm", "yarn"].contains(&word.as_str())).unwrap_or(0)
 }
 
-/// The text of each script that a call runs, in order.
-fn called_scripts(manifest: &Value, call: &[String]) -> Vec<String> {
-    let words: Vec<&str> = call.iter().map(String::as_str).filter(|word| !["-s", "--silent"].contains(word)).collect();
+/// A script that another one calls.
+struct Called {
+    name: String,
+    text: String,
+}
+
+impl Called {
+    fn steps(&self, manifest: &Value, depth: usize) -> Vec<Step> {
+        let steps = expand_to(manifest, &self.text, depth);
+        let is_named = |words: &[&str]| self.name.split([':', '-', '_', '.']).any(|word| words.contains(&word));
+        let starts_runner = steps.iter().any(|step| started_by(step).is_some());
+        if is_named(CHECKING_WORDS) && !is_named(MAKING_WORDS) && !starts_runner { Vec::new() } else { steps }
+    }
+}
+
+/// The scripts that a call runs, in order, if it is a call of scripts.
+fn called_scripts(manifest: &Value, call: &[String]) -> Option<Vec<Called>> {
+    let words: Vec<&str> = call.iter().map(String::as_str).filter(|word| !IDLE_FLAGS.contains(word)).collect();
     let (names, arguments) = match words[..] {
-        ["sh", "-c", text] => return vec![script::unquote(text)],
-        ["run-s" | "run-p" | "npm-run-all", ref patterns @ ..] => (matching(manifest, patterns), &[][..]),
+        ["sh", "-c", text] => return Some(vec![Called { name: String::new(), text: script::unquote(text) }]),
+        ["run-s" | "run-p" | "npm-run-all" | "npm-run-all2", ref globs @ ..] => (matching(manifest, globs), &[][..]),
         ["npm" | "pnpm" | "yarn", "run" | "run-script", name, ref rest @ ..]
         | ["node", "--run", name, ref rest @ ..]
         | ["npm" | "pnpm" | "yarn", name, ref rest @ ..] => match rest {
-            ["--", rest @ ..] => (vec![script::unquote(name)], rest),
+            ["--", rest @ ..] => (named(manifest, name), rest),
             // These are npm's own options, such as `--workspaces`.
-            [_, ..] if words[0] == "npm" => return Vec::new(),
-            _ => (vec![script::unquote(name)], rest),
+            [_, ..] if words[0] == "npm" => return None,
+            _ => (named(manifest, name), rest),
         },
-        _ => return Vec::new(),
+        _ => return None,
     };
     let with_neighbours = |name: &String| {
         let main = format!("{} {}", text(manifest, name)?, arguments.join(" "));
         let [before, after] = ["pre", "post"].map(|when| text(manifest, &format!("{when}{name}")).map(str::to_owned));
-        Some([before, Some(main), after])
+        Some([before, Some(main), after].map(|text| Some(Called { name: name.clone(), text: text? })))
     };
-    names.iter().filter_map(with_neighbours).flatten().flatten().collect()
+    let called: Vec<_> = names.iter().filter_map(with_neighbours).flatten().flatten().collect();
+    (!called.is_empty()).then_some(called)
+}
+
+fn script_names(manifest: &Value) -> impl Iterator<Item = &String> {
+    manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys())
+}
+
+/// To pnpm, a name between slashes is a pattern.
+fn named(manifest: &Value, word: &str) -> Vec<String> {
+    let name = script::unquote(word);
+    let pattern = name.strip_prefix('/').and_then(|rest| Regex::new(rest.strip_suffix('/')?).ok());
+    let Some(pattern) = pattern else { return vec![name] };
+    let is_the_caller = |other: &str| text(manifest, other).is_some_and(|text| text.contains(word));
+    script_names(manifest).filter(|other| pattern.is_match(other) && !is_the_caller(other)).cloned().collect()
 }
 
 fn matching(manifest: &Value, patterns: &[&str]) -> Vec<String> {
-    let names = || manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys());
     let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let globs =
         patterns.iter().filter_map(|pattern| glob::Pattern::new(&script::unquote(pattern).replace(':', "/")).ok());
     globs
-        .flat_map(|glob| names().filter(move |name| glob.matches_with(&name.replace(':', "/"), options)))
+        .flat_map(|glob| script_names(manifest).filter(move |name| glob.matches_with(&name.replace(':', "/"), options)))
         .cloned()
         .collect()
 }
@@ -146,6 +185,15 @@ mod tests {
             "npm test --workspaces",
         ];
         assert_eq!(expanded(scripts), steps);
+    }
+
+    #[test]
+    fn follows_pnpms_patterns_and_drops_scripts_that_are_named_as_checks() {
+        let scripts = serde_json::json!({
+            "pretest": "npm run lint --if-present && npm run build:types", "lint": "node lint.js", "build:types": "tsc",
+            "test": "pnpm run \"/^test/\"", "test:format": "dprint check", "test:types": "tsc", "test:check": "vitest",
+        });
+        assert_eq!(expanded(scripts), ["tsc", "vitest"]);
     }
 
     #[test]

@@ -98,3 +98,13 @@ fn an_error_from_the_compiler_names_its_file() {
     project.replace("crates/shop/src/calc.rs", "n * 2", "n * two");
     check(&project).is("not-done").finds("load-failed", "crates/shop/src/calc.rs:1", "cannot find value `two`");
 }
+
+#[test]
+fn a_toolchain_that_is_too_old_is_the_fault_of_whoever_asked_for_a_newer() {
+    let project = workspace();
+    project.replace("crates/shop/Cargo.toml", "edition", "rust-version = \"1.999\"\nedition");
+    check(&project).is("not-done");
+    project.commit("ask for more");
+    project.replace("crates/shop/src/calc.rs", "n * 2", "n + n");
+    project.invigilate(&["check"]).exits(2).says("install the project and the toolchain").says("requires rustc 1.999");
+}

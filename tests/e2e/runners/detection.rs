@@ -75,6 +75,9 @@ fn tests_that_no_built_in_runner_takes_give_no_verdict() {
     project.write("cli/a.js", "exports.ready = true;\n");
     project.invigilate(&["check"]).exits(2).says("such as cli/a.test.js").says("`junit`");
 
+    let project = Project::new(&[("package.json", r#"{ "scripts": { "test": "ava" } }"#), ("a.test.js", "")]);
+    project.invigilate(&["check"]).exits(2).says("no built-in runner takes").says("such as a.test.js");
+
     let project = Project::new(&[("package.json", wrapped), ("run.sh", "test -f a.js\n"), ("a.test.js", NODE_TEST)]);
     project.write("a.js", "exports.ready = true;\n");
     project.invigilate(&["check"]).exits(2).says("ran no test under a built-in runner");

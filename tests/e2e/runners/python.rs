@@ -172,3 +172,10 @@ fn a_configured_command_may_set_the_path_and_chain_other_steps() {
         .is("keep")
         .ran("heldback", &["passed test_more.py Double > test_three"]);
 }
+
+#[test]
+fn a_test_that_lacks_a_declared_plugin_gives_no_verdict() {
+    let project = Project::new(&[("requirements.txt", "pytest-mock\n"), ("test_calc.py", PLAIN_TEST)]);
+    project.write("calc.py", RIGHT).write("../heldback/test_more.py", "def test_more(mocker):\n    pass\n");
+    project.invigilate(&["check", "--heldback=../heldback"]).exits(2).says("`pytest-mock`, which is not installed");
+}
