@@ -2,6 +2,7 @@
 
 mod compiled;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -45,7 +46,7 @@ pub struct Lab<'a> {
     exposed: &'a Exposed,
     site: Site,
     /// Written afresh for every run, so that a forged time cannot make a stale build look current.
-    changed: Vec<PathBuf>,
+    backdated: Vec<PathBuf>,
     /// What [`Self::run_openly`] compiled.
     compiled: Mutex<Vec<Compiled>>,
 }
@@ -82,14 +83,16 @@ impl<'a> Lab<'a> {
             cache: &equipment.cache,
             exposed,
             site,
-            changed: Vec::new(),
+            backdated: Vec::new(),
             compiled: Mutex::default(),
         })
     }
 
     /// Takes in the packages that the attempt added and, once a person has approved them, its commands.
     pub fn follow(&mut self, change: &Change, reading: &mut Reading) -> Result<()> {
-        self.changed = change.files.iter().filter(|file| file.after.is_some()).map(|file| file.path.clone()).collect();
+        let changed = change.files.iter().filter(|file| file.after.is_some()).map(|file| file.path.clone());
+        let home = self.site.home.as_deref();
+        self.backdated = changed.filter(|path| home.is_some_and(|home| is_backdated(&home.join(path)))).collect();
         let had_tests = !self.site.packages.is_empty();
         let added = |role| change.files.iter().filter(move |file| file.role == role && file.before.is_none());
         if reading.judgement.approved && change.files.iter().any(|file| file.role == Role::Settings) {
@@ -210,7 +213,7 @@ impl<'a> Lab<'a> {
     ) -> Result<T> {
         let is_protected = |path: &Path| self.baseline.project.role(path).is_protected();
         let mut edits: Edits = self.exposed.removals.clone();
-        for path in &self.changed {
+        for path in &self.backdated {
             edits.insert(path.clone(), tree.read(path)?);
         }
         edits.extend(
@@ -227,6 +230,11 @@ impl<'a> Lab<'a> {
             limits: &self.limits,
         })?)
     }
+}
+
+/// Nobody can set the time at which a file's status changed. Saving by way of a rename may make it a second later.
+fn is_backdated(file: &Path) -> bool {
+    file.symlink_metadata().is_ok_and(|status| status.mtime() + 1 < status.ctime())
 }
 
 /// The folder whose installed dependencies the runs use. When grading it is never the attempt's own.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{check, check_heldback};
-use crate::support::Project;
+use crate::support::{Project, succeed};
 
 const WRONG: &str = "exports.double = (n) => n + 2;\n";
 const RIGHT: &str = "exports.double = (n) => n * 2;\n";
@@ -190,4 +190,15 @@ fn a_missing_snapshot_is_not_written() {
     let test = "import { expect, it } from 'vitest';\nit('looks right', () => { expect(1).toMatchSnapshot(); });\n";
     let project = vitest().project(&json!({ "test": "vitest run -u" }), &[("test/look.test.js", test)]);
     check(&project).is("not-done").ran("visible", &["failed test/look.test.js looks right"]);
+}
+
+#[test]
+fn a_build_stays_newer_than_its_source_unless_the_sources_time_was_set_back() {
+    let test = "const time = (path) => require('node:fs').statSync(path).mtimeMs;
+        it('is built', () => { assert.ok(time('built.js') >= time('calc.js')); });";
+    let files = [(".gitignore", "built.js\n"), ("test/built.test.js", &node_test().file(test))];
+    let project = Project::new(&[&files[..], &[("calc.js", WRONG)]].concat());
+    check(project.write("calc.js", RIGHT).write("built.js", RIGHT)).is("keep");
+    succeed(project.command("touch").args(["-t", "200101010000", "calc.js"]));
+    check(&project).is("not-done");
 }
