@@ -78,7 +78,10 @@ impl Revision {
 }
 
 pub fn resolve(repository: &Repository, name: &str) -> Result<ObjectId> {
-    let commit = || Some(repository.rev_parse_single(name).ok()?.object().ok()?.peel_to_commit().ok()?.id);
+    // A whole id needs none of the search that a prefix does.
+    let id =
+        || ObjectId::from_hex(name.as_bytes()).ok().or_else(|| Some(repository.rev_parse_single(name).ok()?.detach()));
+    let commit = || Some(repository.find_object(id()?).ok()?.peel_to_commit().ok()?.id);
     commit().ok_or_else(|| {
         if repository.head().is_ok_and(|head| head.is_unborn()) {
             anyhow!(

@@ -92,3 +92,19 @@ fn a_row_that_the_before_tree_skips_only_without_a_service_is_still_expected() {
     finds(project.write("calc.py", "STORES = ['local']\n"), 1, "test-missing");
     check(project.write("calc.py", "STORES = ['remote', 'local']\n"), &[]).exits(0).says("visible 2/2");
 }
+
+#[test]
+fn a_file_that_the_command_leaves_out_is_not_missed_unless_the_work_did_that() {
+    let test = "from calc import *\n\n\ndef test_add():\n    assert add(2, 3) == 5\n";
+    let project = Project::new(&[
+        ("pytest.ini", "[pytest]\naddopts = --ignore=test_slow.py\n"),
+        ("conftest.py", "from calc import UNSUPPORTED as collect_ignore\n"),
+        ("calc.py", "UNSUPPORTED = []\ndef add(a, b):\n    return 0\n"),
+    ]);
+    for name in ["a", "b", "c", "slow"] {
+        project.write(format!("test_{name}.py"), test);
+    }
+    project.commit("tests");
+    check(project.write("calc.py", format!("UNSUPPORTED = []\n{ADD}")), &[]).exits(0).says("visible 3/3");
+    finds(project.write("calc.py", format!("UNSUPPORTED = ['test_c.py']\n{ADD}")), 1, "test-missing");
+}
