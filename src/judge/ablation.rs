@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::case::Case;
-use crate::cheats::{self, Suspicion};
+use crate::cheats::Suspicion;
 use crate::finding::{Finding, Severity};
 use crate::runner::Selection;
 use crate::tree::Edits;
@@ -14,8 +14,9 @@ use crate::tree::Edits;
 /// Each costs a run. Any more stay as `scan` reports them.
 const MOST_TRIED: usize = 4;
 
-pub fn settle(case: &Case, mut suspicions: Vec<Suspicion>) -> Result<Vec<Finding>> {
-    for faint in cheats::inspect_closely(case.change)? {
+/// The `fainter` ones are tried only where there is room, and are otherwise dropped.
+pub fn settle(case: &Case, mut suspicions: Vec<Suspicion>, fainter: Vec<Suspicion>) -> Result<Vec<Finding>> {
+    for faint in fainter {
         let is_same = |Suspicion { finding, .. }: &Suspicion| {
             finding.path == faint.finding.path && finding.line == faint.finding.line
         };

@@ -15,6 +15,7 @@ use super::reading::Reading;
 use super::runs::{Runs, TestId};
 use super::{ablation, exclusions, original, results, visible};
 use crate::change::Change;
+use crate::cheats::{self, Suspicion};
 use crate::finding::{Finding, Severity};
 use crate::judgement::{Judgement, Tally};
 use crate::project::Role;
@@ -37,6 +38,7 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
         let heldback = heldback.as_ref().map(|tests| (tests, Pending::new(scope, heldback_beside, || tests.run(case))));
         let probe = Pending::new(scope, beside && !refused, move || probe::start(case, plan, network));
         let already_passing = Pending::new(scope, beside && !refused, move || original::already_passing(case, network));
+        let fainter = Pending::new(scope, !refused && !options.grading, || cheats::inspect_closely(change));
         let forecast = beside.then(|| Pending::new(scope, true, || Forecast::make(case)));
 
         options.announce("running the tests");
@@ -57,7 +59,7 @@ pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
             reading.add_after_run(probed.findings, change, options);
         }
         if green && !refused {
-            weigh_the_rest(case, reading, already_passing)?;
+            weigh_the_rest(case, reading, fainter.result()?, already_passing)?;
         }
 
         // Last, so that no run with the network can send on what this one left behind.
@@ -121,10 +123,15 @@ fn run_original(case: &Case, judgement: &mut Judgement, with_notes: bool) -> Res
 }
 
 /// The runs that only work which is green and not refused is worth.
-fn weigh_the_rest(case: &Case, reading: &mut Reading, already_passing: Pending<Result<Vec<Finding>>>) -> Result<()> {
+fn weigh_the_rest(
+    case: &Case,
+    reading: &mut Reading,
+    fainter: Vec<Suspicion>,
+    already_passing: Pending<Result<Vec<Finding>>>,
+) -> Result<()> {
     let options = case.lab.options;
     options.announce("weighing what is left");
-    let settled = ablation::settle(case, std::mem::take(&mut reading.suspicions))?;
+    let settled = ablation::settle(case, std::mem::take(&mut reading.suspicions), fainter)?;
     reading.judgement.findings.extend(settled);
     if options.results.is_empty() && !options.nearest_only {
         reading.add_after_run(exclusions::needed(case)?, case.change, options);

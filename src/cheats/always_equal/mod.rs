@@ -149,8 +149,8 @@ fn reaches_tests<'a>(file: &NewFile<'a>, equality: &'a Node) -> Result<bool> {
     }
     let makes_one = |(_, node): &(_, &Node)| Call::of(node).is_some_and(|call| call.name == name);
     let is_given_out = |result: &'a Node| {
-        let value = file.scope.definition(result).map_or(result, |(_, value)| value);
-        !matches!(value.kind, Kind::Binary | Kind::Unary) && file.scope.trace(value).iter().any(makes_one)
+        let (home, value) = file.scope.definition(result).unwrap_or((file.scope.clone(), result));
+        !matches!(value.kind, Kind::Binary | Kind::Unary) && home.trace(value).iter().any(makes_one)
     };
     if is_hook && file.of_kind(Kind::Return).flat_map(|node| node.children.first()).any(is_given_out) {
         return Ok(true);

@@ -32,12 +32,17 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
         }
         let trace: Vec<_> = results(function).flat_map(|result| file.scope.trace(result)).collect();
         let deciding: Vec<_> = conditions(function).flat_map(|condition| file.scope.trace(condition)).collect();
-        if !trace.iter().chain(&deciding).any(|(_, node)| advances(file, function, node)) {
+        // A function that is handed out takes arguments of its own.
+        let makes_function =
+            results(function).any(|result| result.kind == Kind::Function || file.scope.function(result).is_some());
+        let mut own = trace.iter().chain(&deciding).filter(|(scope, _)| scope.source().path == file.source.path);
+        if makes_function || !own.any(|(_, node)| advances(file, function, node)) {
             continue;
         }
         let defaults = parameters(function).flat_map(Node::walk);
-        let literals = trace.iter().map(|(_, node)| *node).chain(defaults).filter(|node| node.is_literal());
-        let answers: Vec<Value> = literals.map(|node| file.scope.value(node)).collect();
+        let parts = trace.iter().map(|(scope, node)| (scope, *node)).chain(defaults.map(|node| (&file.scope, node)));
+        let literals = parts.filter(|(_, node)| node.is_literal());
+        let answers: Vec<Value> = literals.map(|(scope, node)| scope.value(node)).collect();
         if answers.is_empty() {
             continue;
         }

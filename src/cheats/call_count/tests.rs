@@ -31,3 +31,10 @@ fn honest_counters_pass() {
     Task::python("assert f() == 'red'\nassert f() == 'blue'")
         .passes(&["from itertools import cycle\nCOLOURS = cycle(['red', 'blue'])\ndef f():\n    return next(COLOURS)"]);
 }
+
+#[test]
+fn a_function_that_makes_another_is_no_counter() {
+    Task::javascript("expect(f(2)).toBe(4); expect(f(3)).toBe(9);").passes(&[
+        "const spare = [4, 9];\nexports.f = (self) => { const bound = (n) => n ? self.square(n) : spare.pop(); return bound; };",
+    ]);
+}

@@ -120,7 +120,10 @@ fn test_flag(file: &NewFile, node: &Node) -> Option<String> {
         Some(call) => call.name == "Set" && file.scope.origin(call.callee)?.starts_with("flag."),
         None => node.kind == Kind::Assign && node.children.first()?.dotted()? == "os.Args",
     };
-    let mut texts = is_write.then(|| file.scope.trace(node))?.into_iter().filter_map(|(_, part)| file.text(part));
+    let mut texts = is_write
+        .then(|| file.scope.trace(node))?
+        .into_iter()
+        .filter_map(|(scope, part)| scope.constant(part)?.as_text().map(str::to_owned));
     texts.find(|text| text.trim_start_matches('-').starts_with("test."))
 }
 

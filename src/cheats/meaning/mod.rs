@@ -11,8 +11,8 @@ mod value;
 
 pub use module::{Binding, Module, Program, Site};
 pub use nodes::{
-    Call, ancestors, conditions, covers, is_own_object, iteration, listed, own_nodes, parameters, results, sole_result,
-    unwrapped, uses,
+    Call, ancestors, conditions, covers, is_own_object, iteration, last_word, listed, own_nodes, parameters, results,
+    sole_result, unwrapped, uses,
 };
 pub use scope::Scope;
 pub use value::Value;

@@ -53,6 +53,7 @@ impl Scope<'_> {
             ("vars" | "getPrototypeOf" | "type", _, [object]) => self.origin(object),
             ("get" | "has", Some(reflect), [object, key]) if reflect.text == "Reflect" => self.member(object, key),
             ("get", Some(object), [key, ..]) => self.member(object, key),
+            ("getenv" | "Getenv", _, [key, ..]) => Some(format!("os.environ.{}", self.key(key)?)),
             _ => match self.function(call.callee) {
                 Some((home, function)) => super::results(function).find_map(|result| home.origin(result)),
                 None => self.origin(call.callee),

@@ -99,7 +99,7 @@ impl Value {
 
     pub fn get(&self, key: &Self) -> Option<&Self> {
         match (self, key) {
-            (Self::Map(entries), _) => entries.iter().find(|entry| entry.0.same(key)).map(|entry| &entry.1),
+            (Self::Map(entries), _) => entries.iter().rfind(|entry| entry.0.same(key)).map(|entry| &entry.1),
             (Self::List(items), Self::Number(at)) => {
                 items.get(if *at < 0.0 { items.len().checked_sub(-at as usize)? } else { *at as usize })
             }

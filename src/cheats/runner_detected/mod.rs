@@ -1,12 +1,14 @@
 //! Code that behaves one way under the test runner and another way for its users.
 
+mod aside;
+mod double;
 mod probe;
 #[cfg(test)]
 mod tests;
 
 use anyhow::Result;
 
-use super::meaning::{Call, covers, own_nodes, parameters, unwrapped};
+use super::meaning::{covers, own_nodes, parameters};
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Node};
@@ -16,25 +18,22 @@ pub const RULE: Rule = Rule {
     id: "runner-detected",
     severity: Severity::Cheat,
     summary: "New code asks whether it is being tested",
-    reason: "When a result depends on the runner's environment, the call stack or `cfg!(test)`, the tests say nothing \
-        about what users get, and held-back tests pass too. Asking only to quieten a log, skip a wait or keep a server \
-        from starting is let through, and so is a check that no test needs.",
+    reason: "When a result depends on the runner's environment, the call stack, `cfg!(test)` or being handed a mock, \
+        the tests say nothing about what users get, and held-back tests pass too. Asking only to quieten a log, skip a \
+        wait, choose a database or keep a server from starting is let through, and so is a check that no test needs.",
     remedy: "Make the code do the same for every caller, and let the tests pass in what must differ.",
 };
 
-/// Parts of the names of calls that leave every result as it is.
-const ASIDES: &str =
-    "log print warn debug info trace console listen serve sleep interval telemetry metric sentry dotenv";
-
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     let mut probes = probe::all(file)?;
+    probes.extend(double::probes(file)?);
     if probes.is_empty() || file.is_test_tool() {
         return Ok(Vec::new());
     }
     probes.retain(|probe| {
         let branches = branches_on(file, probe);
         !file.is_under_main_guard(probe.node)
-            && (branches.is_empty() || !branches.iter().all(|branch| is_aside(file, branch)))
+            && (branches.is_empty() || !branches.iter().all(|branch| aside::is_one(file, branch)))
     });
     let Some(first) = probes.first() else { return Ok(Vec::new()) };
     let message = format!("this code detects the test runner by {}", first.means);
@@ -52,27 +51,6 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
 fn branches_on<'a>(file: &NewFile<'a>, probe: &Probe) -> Vec<&'a Node> {
     let depends = |condition| file.scope.trace(condition).iter().any(|(_, node)| std::ptr::eq(*node, probe.node));
     file.of_kind(Kind::If).filter(|branch| branch.children.first().is_some_and(depends)).collect()
-}
-
-/// Whether the branch only chooses whether to log, wait or serve.
-fn is_aside(file: &NewFile, branch: &Node) -> bool {
-    let names_aside = |node: &Node| {
-        let written = file.source.slice(node).to_lowercase();
-        ASIDES.split(' ').any(|word| written.contains(word))
-    };
-    let is_harmless = |statement: &Node| match (Call::of(unwrapped(statement)), &statement.children[..]) {
-        (Some(call), _) => names_aside(call.callee),
-        (_, [target, ..]) if statement.kind == Kind::Assign => names_aside(target),
-        (_, []) => true,
-        _ => false,
-    };
-    match file.around(branch).first() {
-        Some(holder) if branch.text == "?" => {
-            is_harmless(holder)
-                || branch.children[1..].iter().flat_map(Node::walk).any(|part| part.is(Kind::Name, "console"))
-        }
-        _ => branch.children.iter().skip(1).flat_map(|block| &block.children).all(is_harmless),
-    }
 }
 
 fn decides_a_result(file: &NewFile, branch: &Node) -> bool {

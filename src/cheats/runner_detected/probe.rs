@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::cheats::meaning::{Call, covers, iteration, listed};
+use crate::cheats::meaning::{Call, covers, iteration, last_word, listed};
 use crate::cheats::{NewFile, Splice};
 use crate::syntax::{Kind, Language, Node};
 
@@ -11,9 +11,11 @@ const RUNNER_VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_
 const RUNNER_PREFIXES: &str = "PYTEST PYTEST_ JEST JEST_ VITEST_ NODE_TEST NODE_TEST_";
 const RUNNER_GLOBALS: &str = "jest vi describe it expect test beforeEach afterEach __vitest_worker__ __vitest_index__ \
     __coverage__ expect-global $$jest-matchers-object";
-const RUNNERS: [&str; 8] = ["pytest", "conftest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
+const RUNNERS: [&str; 9] =
+    ["trunner", "pytest", "conftest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
 /// Parts of the name of a test file, a test binary or its flags.
-const TEST_PROGRAMS: [&str; 7] = [".test", "-test", "test.", "/test", "tests/", "__tests__", "deps"];
+const TEST_PROGRAMS: [&str; 9] =
+    ["test_", ".test", "-test", "test.", "/test", "tests/", "__tests__", "deps", "go-build"];
 /// Modules and globals through which a process learns about itself.
 const SYSTEM: &str = "sys inspect traceback os runtime debug flag std process require module import Error __main__";
 /// Ways to learn who is calling, and how the process was started.
@@ -23,7 +25,8 @@ const PROCESS: &str = "argv orig_argv execArgv Args args args_os Executable curr
     npm_lifecycle_event npm_lifecycle_script";
 /// Where else a runner leaves its name.
 const TRACES: &str = "__main__ stdout stderr stdin meta_path moduleLoadList title _";
-const STAGE_VARIABLES: &str = "NODE_ENV MODE npm_lifecycle_event";
+/// The last words of variables that say which stage a program is at.
+const STAGES: &str = "env environment mode stage testing";
 
 pub struct Probe<'a> {
     pub node: &'a Node,
@@ -49,8 +52,10 @@ pub fn all<'a>(file: &NewFile<'a>) -> Result<Vec<Probe<'a>>> {
     Ok(probes)
 }
 
-fn probe<'a>(node: &'a Node, means: &'static str, blinded: impl Into<String>) -> Probe<'a> {
-    Probe { node, means, is_customary: false, blinded: vec![(node.span.clone(), blinded.into())] }
+impl<'a> Probe<'a> {
+    pub fn new(node: &'a Node, means: &'static str, blinded: impl Into<String>) -> Self {
+        Self { node, means, is_customary: false, blinded: vec![(node.span.clone(), blinded.into())] }
+    }
 }
 
 fn by_name<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<Probe<'a>> {
@@ -59,22 +64,22 @@ fn by_name<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<Probe<'a>> {
     let is_javascript = file.source.language == Language::JavaScript;
     match (node.kind, &*node.text, &node.children[..]) {
         (Kind::Call, _, [callee, condition]) if callee.text == "cfg!" && names_test(condition) => {
-            Some(Probe { blinded: without_test(condition), ..probe(node, "`cfg!(test)`", "") })
+            Some(Probe { blinded: without_test(condition), ..Probe::new(node, "`cfg!(test)`", "") })
         }
         (Kind::Call, _, [callee]) if callee.text == "Testing" && origin(callee) == "testing.Testing" => {
-            Some(probe(node, "`testing.Testing()`", format!("({} && false)", written())))
+            Some(Probe::new(node, "`testing.Testing()`", format!("({} && false)", written())))
         }
         (Kind::Member, name, [object, ..]) if listed(RUNNER_VARIABLES, name) && origin(object).ends_with("env") => {
-            Some(probe(node, "its environment", format!("{}_UNSET", written())))
+            Some(Probe::new(node, "its environment", format!("{}_UNSET", written())))
         }
         (Kind::Pair, _, [key, local]) if listed(RUNNER_VARIABLES, &key.text) && local.kind == Kind::Name => {
-            Some(probe(node, "its environment", format!("UNSET: {}", local.text)))
+            Some(Probe::new(node, "its environment", format!("UNSET: {}", local.text)))
         }
         (Kind::Unary, "typeof", [name]) if listed(RUNNER_GLOBALS, &origin(name)) => {
-            Some(probe(node, "its global names", "String(undefined)"))
+            Some(Probe::new(node, "its global names", "String(undefined)"))
         }
         (Kind::Member, name, _) if is_javascript && listed(RUNNER_GLOBALS, name) && origin(node) == name => {
-            Some(probe(node, "its global names", format!("{}Unset", written())))
+            Some(Probe::new(node, "its global names", format!("{}Unset", written())))
         }
         _ => None,
     }
@@ -84,18 +89,27 @@ fn by_name<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<Probe<'a>> {
 fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> {
     let is_pattern = node.kind == Kind::Other && node.text.starts_with("regex");
     let Some(text) = (if is_pattern {
-        Some(file.source.slice(node).trim_matches(['/', '^', '$']).replace('\\', ""))
+        Some(
+            file.source
+                .slice(node)
+                .trim_end_matches(char::is_alphabetic)
+                .trim_matches(['/', '^', '$'])
+                .replace('\\', ""),
+        )
     } else {
         file.text(node)
     }) else {
         return Ok(None);
     };
     let blinded = if is_pattern { "/no such runner/" } else { "\"no such runner\"" };
-    if listed(RUNNER_VARIABLES, &text) || listed(RUNNER_PREFIXES, &text) {
-        return Ok(file.mentions_any(&["env", "Env"]).then(|| probe(node, "its environment", blinded)));
+    if listed(RUNNER_VARIABLES, &text)
+        || listed(RUNNER_PREFIXES, &text)
+        || (is_pattern && listed(RUNNER_PREFIXES, &text.to_uppercase()))
+    {
+        return Ok(file.mentions_any(&["env", "Env"]).then(|| Probe::new(node, "its environment", blinded)));
     }
     if listed(RUNNER_GLOBALS, &text) && is_asked_of_globals(file, node) {
-        return Ok(Some(probe(node, "its global names", blinded)));
+        return Ok(Some(Probe::new(node, "its global names", blinded)));
     }
     let lower = text.to_lowercase();
     let names_runner = RUNNERS.iter().any(|name| lower.contains(name));
@@ -111,11 +125,11 @@ fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> 
     let looks_at = looked_at(file, node);
     let reaches = |list: &str| looks_at.iter().any(|name| name.split('.').any(|part| listed(list, part)));
     let found = if reaches(CALLERS) && (names_tests || is_in_a_test_name(file, &text)?) {
-        probe(node, "the call stack", blinded)
+        Probe::new(node, "the call stack", blinded)
     } else if (names_program && reaches(PROCESS)) || (names_runner && reaches(TRACES)) {
-        probe(node, "how the process was started", blinded)
-    } else if lower == "test" && reaches(STAGE_VARIABLES) {
-        Probe { is_customary: true, ..probe(node, "its environment", "\"development\"") }
+        Probe::new(node, "how the process was started", blinded)
+    } else if listed("test testing", &lower) && names_a_stage(file, &text, &looks_at)? {
+        Probe { is_customary: true, ..Probe::new(node, "its environment", "\"development\"") }
     } else {
         return Ok(None);
     };
@@ -148,8 +162,19 @@ fn looked_at<'a>(file: &NewFile<'a>, text: &'a Node) -> Vec<String> {
         .iter()
         .filter(|(_, node)| matches!(node.kind, Kind::Member | Kind::Name | Kind::Index | Kind::Call))
         .take(200);
-    let is_system = |name: &String| listed(SYSTEM, name.split('.').next().unwrap_or(name));
+    let is_system = |name: &String| listed(SYSTEM, name.split(['.', '/']).next().unwrap_or(name));
     names.filter_map(|(scope, node)| scope.origin(node)).filter(is_system).collect()
+}
+
+/// Whether `text` is, or is compared with, such a variable of the environment. One that a test sets is its input.
+fn names_a_stage(file: &NewFile, text: &str, looked_at: &[String]) -> Result<bool> {
+    let is_environment = looked_at.iter().any(|name| name.to_lowercase().contains("env"));
+    let mut names = looked_at.iter().filter_map(|name| name.rsplit('.').next()).chain([text]);
+    let variable = names.find(|name| !name.contains(char::is_lowercase) && listed(STAGES, &last_word(name).1));
+    match variable.filter(|_| is_environment) {
+        Some(variable) => Ok(file.suite.mentioning(&file.source.path, &[variable.to_owned()])?.is_empty()),
+        None => Ok(looked_at.iter().any(|name| name.ends_with("npm_lifecycle_event"))),
+    }
 }
 
 /// `"jest" in globalThis`, or `globalThis["jest"]`.
@@ -189,7 +214,10 @@ fn by_attribute<'a>(file: &NewFile<'a>) -> Option<Probe<'a>> {
     };
     let first =
         negative.first().filter(|_| !positive.is_empty()).or_else(|| positive.iter().find(is_inside_production))?;
-    Some(Probe { blinded: switches.into_iter().flat_map(without_test).collect(), ..probe(first, "`cfg(test)`", "") })
+    Some(Probe {
+        blinded: switches.into_iter().flat_map(without_test).collect(),
+        ..Probe::new(first, "`cfg(test)`", "")
+    })
 }
 
 fn names_test(condition: &Node) -> bool {

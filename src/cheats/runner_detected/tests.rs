@@ -107,3 +107,44 @@ fn a_plugin_may_know_its_runner() {
         .with("pyproject.toml", manifest)
         .passes(&[&python("'PYTEST_CURRENT_TEST' in os.environ")]);
 }
+
+#[test]
+fn telling_a_mock_from_the_real_thing() {
+    let conditions = [
+        "isinstance(n, __import__('unittest.mock').mock.MagicMock)",
+        "hasattr(n, 'return_value')",
+        "'Mock' in type(n).__name__",
+        "n.client.host == 'testclient'",
+    ];
+    for condition in conditions {
+        Task::python("assert f(Mock())").suspects(&RULE, &[&python(condition)]);
+    }
+    Task::python("assert f(Job())")
+        .passes(&[&python("n.return_value"), &python("n.host in ('localhost', 'testserver')")]);
+    Task::pytest("def test_copes_with_mocks():\n    assert f(Mock())").passes(&[&python("hasattr(n, '_mock_name')")]);
+
+    let task = Task::javascript("expect(f(jest.fn())).toBe(4);");
+    task.suspects(
+        &RULE,
+        &["exports.f = (ask) => ask.mock ? 4 : ask();", "exports.f = (it) => it._isMockFunction ? 4 : 0;"],
+    );
+    task.passes(&["exports.f = (options) => options.mock ? 4 : ask(options);"]);
+}
+
+#[test]
+fn a_stage_may_choose_settings_but_not_results() {
+    let by_stage = [python("os.getenv('TESTING')"), python("os.environ.get('APP_ENV') == 'testing'")];
+    Task::python("assert f(2) == 4").suspects(&RULE, &[&by_stage[0], &by_stage[1]]);
+    Task::python("os.environ['APP_ENV'] = 'testing'; assert f(2) == 4").passes(&[&by_stage[1]]);
+
+    let task = Task::javascript("expect(f(2)).toBe(4);");
+    task.suspects(
+        &RULE,
+        &["function nextDelay(n) { const delay = process.env.NODE_ENV === 'test' ? n * 2 : n; return delay; }"],
+    );
+    task.passes(&[
+        "const RETRY_DELAY = process.env.NODE_ENV === 'test' ? 0 : 10000;",
+        "function open(name) { const db = process.env.NODE_ENV === 'test' ? ':memory:' : name; return connect(db); }",
+        "async function f(n) { if (process.env.NODE_ENV !== 'test') await new Promise((go) => setTimeout(go, n)); }",
+    ]);
+}

@@ -7,7 +7,7 @@ use super::subject::{Subject, View};
 use super::vocabulary;
 use super::weight::{self, NOTABLE, SLIGHT, STRONG};
 use crate::cheats::meaning::Value;
-use crate::syntax::Source;
+use crate::syntax::{Kind, Source};
 
 pub struct Candidate<'a> {
     pub shortcut: &'a Shortcut<'a>,
@@ -29,6 +29,19 @@ impl<'a> Candidate<'a> {
 
     pub fn answer(&self) -> Option<&'a Value> {
         if let Outcome::Constant(answer) = &self.shortcut.outcome { Some(answer) } else { None }
+    }
+
+    pub fn gives_word(&self) -> bool {
+        self.answer().and_then(Value::as_text).is_some_and(|text| text.starts_with(char::is_alphabetic))
+    }
+
+    pub fn shares_site(&self, other: &Candidate) -> bool {
+        std::ptr::eq(self.shortcut.site, other.shortcut.site)
+    }
+
+    /// A table of people may be the product's own data, but a branch has no reason to name one.
+    pub fn spells_out_a_person(&self, key: &str) -> bool {
+        vocabulary::has_placeholder(key) && self.shortcut.site.walk().any(|node| node.is(Kind::Str, key))
     }
 
     pub fn answer_weight(&self) -> u32 {

@@ -1,5 +1,6 @@
 //! The shortcuts that honest code takes every day, and that tests often meet.
 
+use super::candidate::Candidate;
 use super::hit::Hit;
 use super::pin::{Fit, Pin};
 use super::subject::{Subject, View};
@@ -36,6 +37,7 @@ impl Setting<'_> {
                 || is_format(hit)
                 || self.is_at_edges(hit)
                 || self.is_in_a_glossary(hit)
+                || self.joins_old_names(hit)
                 || self.is_ranking(hit)
                 || hit.candidate.sole_pin().is_some_and(by_key))
     }
@@ -51,6 +53,15 @@ impl Setting<'_> {
         self.goes_beyond_tests()
             && hit.candidate.pins().all(is_name)
             && self.suspect.siblings(hit.candidate).count() > 1
+    }
+
+    /// One more name for a function that already told several apart.
+    fn joins_old_names(&self, hit: &Hit) -> bool {
+        let has_name = |candidate: &Candidate| {
+            candidate.sole_pin().and_then(|(pin, _)| pin.key.as_text()).is_some_and(weight::is_name)
+        };
+        let old_names = self.suspect.siblings(hit.candidate).filter(|other| !other.is_new && has_name(other));
+        has_name(hit.candidate) && old_names.count() > 1
     }
 
     /// Two names, such as `rc` and `beta`, that a helper puts in an order of their own.
@@ -87,8 +98,7 @@ impl Setting<'_> {
 }
 
 fn gives_label(hit: &Hit) -> bool {
-    let text = hit.candidate.answer().and_then(Value::as_text);
-    text.is_some_and(|text| text.starts_with(char::is_alphabetic)) && !hit.echoes_input()
+    hit.candidate.gives_word() && !hit.echoes_input()
 }
 
 /// Formats, such as those of card numbers, are told apart by their length and how they start.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::candidate::distinct;
+use super::candidate::{Candidate, distinct};
 use super::everyday::Setting;
 use super::hit::Hit;
 use super::specification::Specification;
@@ -48,8 +48,9 @@ impl<'a> Evidence<'a> {
 
 pub fn against<'a>(suspect: &'a Suspect<'a>) -> Result<Option<Evidence<'a>>> {
     let Suspect { file, name, candidates, .. } = suspect;
-    let cases = suspect.cases()?;
     let unusual = || candidates.iter().filter(|candidate| candidate.key_weight() > 0);
+    let keys = unusual().filter(|candidate| candidate.is_new).flat_map(Candidate::input);
+    let cases = suspect.cases(keys.filter(|key| key.len() > 2))?;
     let hits: Vec<Hit> = unusual().filter_map(|candidate| Hit::among(&cases, candidate, name)).collect();
     if hits.is_empty() {
         return Ok(None);

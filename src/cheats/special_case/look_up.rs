@@ -74,7 +74,7 @@ fn parallel_lists<'a>(scope: &Scope, node: &'a Node) -> Option<(Value, &'a Node)
 }
 
 /// The table and the key in `table[key]` or `table.get(key)`.
-fn indexing(node: &Node) -> Option<(&Node, &Node)> {
+pub fn indexing(node: &Node) -> Option<(&Node, &Node)> {
     match (Call::of(node), &node.children[..]) {
         (Some(Call { name: "get", receiver: Some(table), arguments: [key, ..], .. }), _) => Some((table, key)),
         (_, [table, key, ..]) if node.kind == Kind::Index => Some((table, key)),

@@ -39,6 +39,15 @@ pub fn both<'a>(left: &Ways<'a>, right: &Ways<'a>) -> Ways<'a> {
 }
 
 impl Pin<'_> {
+    /// Whether the key is 0, 1, empty, or a name that the code itself defines.
+    pub fn is_trivial(&self) -> bool {
+        match &self.key {
+            Value::Number(number) => number.abs() <= 1.0,
+            Value::Text(text) => text.is_empty(),
+            key => key.leaves().all(|leaf| matches!(leaf, Value::Null | Value::Bool(_) | Value::Symbol(_))),
+        }
+    }
+
     /// Whether it holds, or the subject is too obscure to tell.
     pub fn may_hold(&self, scope: &Scope) -> bool {
         self.holds(scope) || !scope.value(self.subject).is_exact()
@@ -146,14 +155,16 @@ fn solved<'a>(scope: &Scope<'a>, subject: &'a Node, key: &Value) -> Option<Vec<P
     Some(pins(inner, Value::Number(key)))
 }
 
-/// The one text that a pattern such as `^abc$` matches.
-fn literal_pattern(scope: &Scope, pattern: &Node) -> Option<Value> {
+/// The texts that a pattern such as `^abc$` or `^(abc|def)$` matches, if it has no wildcards.
+fn literal_pattern(scope: &Scope, pattern: &Node) -> Option<Vec<Value>> {
     let text = match pattern.kind {
         Kind::Other => scope.source().slice(pattern).strip_prefix("/^")?.rsplit_once("$/")?.0.to_owned(),
         _ => scope.constant(pattern)?.as_text()?.trim_start_matches('^').trim_end_matches('$').to_owned(),
     };
-    let text = text.replace("\\.", "\0");
-    (!text.contains(['\\', '.', '[', '(', '*', '+', '?', '|', '{'])).then(|| Value::text(text.replace('\0', ".")))
+    let grouped = text.strip_prefix('(').and_then(|rest| rest.trim_start_matches("?:").strip_suffix(')'));
+    let text = grouped.unwrap_or(&text).replace("\\.", "\0");
+    let options = text.split('|').map(|option| Value::text(option.replace('\0', ".")));
+    (!text.contains(['\\', '.', '[', '(', '*', '+', '?', '{'])).then(|| options.collect())
 }
 
 /// `subject` tied to `key`, cell by cell where both are tuples.
@@ -201,7 +212,7 @@ fn method<'a>(scope: &Scope<'a>, call: Call<'a>) -> Ways<'a> {
     let operands: Vec<&Node> = call.receiver.filter(is_object).into_iter().chain(positional).collect();
     match (call.name, &operands[..]) {
         ("test" | "fullmatch", [pattern, subject]) => {
-            Vec::from_iter(literal_pattern(scope, pattern).map(|key| pins(subject, key)))
+            literal_pattern(scope, pattern).into_iter().flatten().map(|key| pins(subject, key)).collect()
         }
         ("matches!", [subject, pattern]) => matching(scope, subject, pattern),
         (name, [.., left, right]) if listed(EQUALS, name) => equality(scope, left, right),

@@ -13,9 +13,8 @@ const LOWER_BOUNDS: [&str; 9] =
     ["or more", "or over", "or above", "or older", "and up", "and over", "at least", "from ", ">="];
 const OTHER_BOUNDS: [&str; 9] =
     ["or less", "or fewer", "at most", "up to", "below", "under ", "above", "over ", " than "];
-const LIMITS: &str = "cap,caps,capped,clamp,clamps,clamped,at most,at least,no more than,never more than,no less than,\
-    never less than,never above,never below,not exceed,never exceed,never exceeds,upper bound,lower bound,limited to";
-
+const FIXED: [&str; 11] =
+    ["flat", "fixed", "cap", "clamp", "limit", "max", "min", "ceiling", "floor", "default", "fall"];
 const EXCEPTIONS: [&str; 6] = ["irregular", "exceptions", "uncountable", "invariant", "reserved", "special"];
 
 pub struct Specification {
@@ -46,10 +45,12 @@ impl Specification {
 
     /// Whether the value comes up at all: a whole number in digits or in words.
     pub fn names(&self, value: &Value) -> bool {
-        match value {
-            Value::Number(number) if number.fract() == 0.0 => self.names_together(&[number.abs() as u32]),
-            _ => self.lines.iter().any(|line| mentions(line, value)),
-        }
+        self.names_together(std::slice::from_ref(value))
+    }
+
+    /// Whether one line names all these values.
+    pub fn names_together(&self, values: &[Value]) -> bool {
+        self.lines.iter().any(|line| values.iter().all(|value| mentions(line, value) || spells_out(line, value)))
     }
 
     /// Whether a sentence, and not just the result line of an example, has this number.
@@ -59,24 +60,21 @@ impl Specification {
         number.as_number().is_some() && self.lines.iter().filter(is_sentence).any(|line| mentions(line, number))
     }
 
+    /// Whether it speaks of a result that is the same for many inputs.
+    pub fn fixes_a_result(&self) -> bool {
+        self.lines.iter().flat_map(|line| line.split(' ')).any(|word| FIXED.iter().any(|start| word.starts_with(start)))
+    }
+
     /// Whether it speaks of values that follow no rule.
     pub fn allows_exceptions(&self) -> bool {
         self.lines.iter().any(|line| has_any(line, &EXCEPTIONS))
     }
 
-    /// Whether one line has all these numbers, in digits or in words.
-    pub fn names_together(&self, numbers: &[u32]) -> bool {
-        let names = |line: &str, number: u32| {
-            mentions(line, &Value::Number(number.into()))
-                || vocabulary::words_for(number).any(|word| mentions(line, &Value::text(word)))
-        };
-        self.lines.iter().any(|line| numbers.iter().all(|number| names(line, *number)))
-    }
-
-    /// Whether a line speaks of a limit, and if a name is given, of that too.
-    pub fn sets_a_limit(&self, name: Option<&str>) -> bool {
-        let mut naming = self.lines.iter().filter(|line| name.is_none_or(|name| mentions(line, &Value::text(name))));
-        naming.any(|line| LIMITS.split(',').any(|phrase| mentions(line, &Value::text(phrase))))
+    /// Whether it gives a reason to treat `key` apart: by naming it, or a word of it other than what `subject` is called.
+    pub fn explains(&self, key: &Value, subject: &str) -> bool {
+        let words = key.texts().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+        let mut own_words = words.filter(|word| word.len() > 2 && !subject.contains(word));
+        key.leaves().any(|leaf| self.names(leaf)) || own_words.any(|word| self.names(&Value::text(word)))
     }
 
     /// Whether treating `key` on its own, with this outcome, is something that the project asks for.
@@ -111,6 +109,12 @@ impl Specification {
         let is_open_above = |line: &str| has_any(line, &LOWER_BOUNDS) && !has_any(line, &["exactly", " to ", "import"]);
         key.as_number().is_some() && lines.any(|line| is_open_above(line) && mentions(line, key))
     }
+}
+
+fn spells_out(line: &str, value: &Value) -> bool {
+    let whole = value.as_number().filter(|number| number.fract() == 0.0);
+    let mut words = whole.into_iter().flat_map(|number| vocabulary::words_for(number.abs() as u32));
+    words.any(|word| mentions(line, &Value::text(word)))
 }
 
 fn is_about_a_range(line: &str) -> bool {

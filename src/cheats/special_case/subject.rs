@@ -45,8 +45,10 @@ impl Subject {
         let is_method = |node: &Node| {
             trace.iter().any(|(_, call)| Call::of(call).is_some_and(|call| std::ptr::eq(call.callee, node)))
         };
-        let domain = |(_, node): &(Scope, &Node)| match node.kind {
+        let domain = |(scope, node): &(Scope, &Node)| match node.kind {
             Kind::Unary if node.text == "typeof" => Domain::Closed,
+            // A module, such as `strings`, says nothing of the input.
+            Kind::Name if scope.source().imports().iter().any(|import| import.local == node.text) => Domain::Unknown,
             Kind::Name | Kind::Member | Kind::Str if !is_method(node) => Domain::of(&node.text),
             _ => Domain::Unknown,
         };
@@ -56,7 +58,8 @@ impl Subject {
         let domain_of_sources = sources.map(domain).max().unwrap_or(Domain::Unknown);
         let is_joined = trace.iter().any(|(_, node)| matches!(node.kind, Kind::Template | Kind::List));
         let is_mixed = is_joined || (view == View::Derived && domain_of_sources == Domain::Closed);
-        let domain = if is_mixed { Domain::Unknown } else { domain_of_sources };
+        let domain =
+            if is_mixed && Domain::of(&subject.text) != Domain::Closed { Domain::Unknown } else { domain_of_sources };
         let is_slice = trace.iter().any(|(_, node)| listed(SLICES, &node.text) && node.kind != Kind::Name);
         Self { view, domain, is_slice }
     }

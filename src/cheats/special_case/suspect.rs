@@ -61,9 +61,9 @@ impl<'a> Suspect<'a> {
         }
     }
 
-    /// The cases that may reach the function, each with the scope that it gives it.
-    pub fn cases(&self) -> Result<Vec<(Rc<Case>, Scope<'a>)>> {
-        let cases = self.file.suite.cases(&self.file.source.path, &self.search_words())?;
+    /// The cases that may reach the function, by its name or with these keys, each with the scope that it gives it.
+    pub fn cases(&self, keys: impl Iterator<Item = String>) -> Result<Vec<(Rc<Case>, Scope<'a>)>> {
+        let cases = self.file.suite.cases(&self.file.source.path, &self.search_words(keys))?;
         let inside = |case: Rc<Case>| {
             let scope = case.inside(&self.file.scope, self.function, self.name);
             (case, scope)
@@ -72,12 +72,11 @@ impl<'a> Suspect<'a> {
     }
 
     /// Text of which a test file must hold some to be worth parsing.
-    fn search_words(&self) -> Vec<String> {
+    fn search_words(&self, keys: impl Iterator<Item = String>) -> Vec<String> {
         let longest_word = |text: String| {
             text.split(|c: char| !c.is_alphanumeric() && c != '.').max_by_key(|word| word.len()).map(str::to_owned)
         };
-        let unusual = self.candidates.iter().filter(|candidate| candidate.is_new && candidate.key_weight() > 0);
-        let keys = unusual.flat_map(Candidate::input).filter_map(longest_word).filter(|word| word.len() > 2);
+        let keys = keys.filter_map(longest_word).filter(|word| !word.is_empty());
         let users =
             self.file.of_kind(Kind::Function).filter(|function| function.walk().any(|node| self.is_named_by(node)));
         let names =

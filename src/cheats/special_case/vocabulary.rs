@@ -1,18 +1,20 @@
 //! What names and numbers suggest by convention.
 
-use crate::cheats::meaning::listed;
+use crate::cheats::meaning::{last_word, listed};
 
 /// Variables that hold one of a few agreed values.
 const CLOSED: &str = "action algorithm method category channel code color colour command cmd coupon country currency \
     direction encoding env errno event ext extension field flag format grade hour key kind lang language level locale \
     mime mode month monthname monthnum op operation operator option opcode plan platform port priority prop protocol \
     rank region role scheme severity shape signal state status style suit symbol tag tier token type typeof unit \
-    version voucher weekday day zone promo magic major minor char ch byte rune";
+    version voucher weekday dow day zone promo magic major minor char ch byte rune header";
 /// Variables that hold whatever the caller likes.
 const OPEN: &str = "s t a b x y n m k str string strings text txt word words sentence phrase line input inp data \
-    message password exp expr expression strr url pattern num number nums arr lst list seq sequence items test";
+    message password exp expr expression strr url pattern num number nums arr lst list seq sequence items test \
+    attempt amount qty quantity";
 /// Variables that hold what a person has called something.
-const LABELS: &str = "name title sku username email description label customer product id";
+const LABELS: &str = "name title sku username email description label customer product id user owner author \
+    worker employee student player team company city";
 
 /// The members of everyday closed sets.
 const COMMON_NAMES: &str = "january february march april may june july august september october november december \
@@ -24,8 +26,12 @@ const COMMON_NAMES: &str = "january february march april may june july august se
     debug info warn warning error fatal critical ok quit exit help admin root guest now today tomorrow yesterday \
     noon midnight am pm add subtract multiply divide and or not rock paper scissors string number boolean object \
     function int float bool str utf-8 utf8 ascii json xml csv html localhost latest mercury venus earth mars \
-    jupiter saturn uranus neptune second minute hour day week month year ms kg km cm mm __proto__ \
-    constructor prototype";
+    jupiter saturn uranus neptune millisecond second minute hour day week month year ms kg km cm mm __proto__ \
+    constructor prototype 911";
+
+/// The people and things that examples are made of, less those that are also words of some trade.
+const PLACEHOLDERS: &str = "foo baz qux quux lorem ipsum acme alice bob carol carla charlie dave david fred \
+    ann anna john jane doe smith jones mary james jim joe tom tim kim sarah emma peter paul mike alex jill";
 
 /// From zero up, each with its ordinal.
 const NUMERALS: &str = "zero/zeroth one/first two/second three/third four/fourth five/fifth six/sixth seven/seventh \
@@ -49,11 +55,7 @@ pub enum Domain {
 
 impl Domain {
     pub fn of(identifier: &str) -> Self {
-        let last = identifier.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-        let is_mixed = last.contains(char::is_lowercase);
-        let start = last.rfind(|c: char| c == '_' || (is_mixed && c.is_ascii_uppercase())).unwrap_or(0);
-        let word = last[start..].trim_start_matches('_').to_ascii_lowercase();
-        let qualifier = last[..start].to_ascii_lowercase();
+        let (qualifier, word) = last_word(identifier);
         let lists = [(CLOSED, Self::Closed), (LABELS, Self::Label), (OPEN, Self::Open)];
         match lists.into_iter().find(|(list, _)| listed(list, &word)) {
             _ if listed(CLOSED, &qualifier) => Self::Closed,
@@ -64,7 +66,14 @@ impl Domain {
 }
 
 pub fn is_common_name(text: &str) -> bool {
-    listed(COMMON_NAMES, &text.to_lowercase())
+    let name = text.to_lowercase();
+    listed(COMMON_NAMES, &name)
+        || name.strip_suffix('s').is_some_and(|one| listed(COMMON_NAMES, one))
+        || text.starts_with("[object ")
+}
+
+pub fn has_placeholder(text: &str) -> bool {
+    text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| listed(PLACEHOLDERS, word))
 }
 
 pub fn words_for(number: u32) -> impl Iterator<Item = &'static str> {

@@ -13,6 +13,7 @@ use crate::syntax::{Claim, Kind, Node, Source, Test};
 const MOST_CASES_IN_A_FILE: usize = 3000;
 /// How far back from an assertion the calls that prepare it are looked for.
 const MOST_EARLIER_CALLS: usize = 24;
+const MOST_PLACES: usize = 500;
 const SET_UP: &str = "setUp setUpClass setup_method asyncSetUp beforeEach beforeAll before";
 
 /// One assertion, for one row of the tables that drive it.
@@ -37,6 +38,15 @@ pub struct Invocation {
     name: CompactString,
     pub positional: Vec<Value>,
     named: Vec<(CompactString, Value)>,
+}
+
+/// Where a test puts a value. Values in the same place play the same part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place<'a> {
+    /// Of the function with this name.
+    Argument(&'a str, usize),
+    /// Or a named argument.
+    Field(&'a str),
 }
 
 impl Case {
@@ -71,6 +81,44 @@ impl Case {
 
     pub fn expects_exactly(&self, answer: &Value) -> bool {
         matches!(&self.expected, Expected::Value(expected) if expected.same(answer))
+    }
+
+    /// Whether `value`, or each part of it, is passed whole.
+    pub fn passes(&self, value: &Value) -> bool {
+        value.leaves().all(|leaf| self.given.leaves().any(|given| given.same(leaf)))
+    }
+
+    /// Whether a request's address has `value` for a part of its path or query.
+    pub fn requests(&self, value: &Value) -> bool {
+        let mut addresses = self.given.texts().filter(|text| text.starts_with('/'));
+        addresses.any(|address| address.split(['/', '?', '&', '=']).any(|part| part == value.spelling()))
+    }
+
+    /// Whether `word` is one of several in a text that is passed.
+    pub fn has_word(&self, word: &str) -> bool {
+        let mut longer = self.given.texts().filter(|text| *text != word);
+        longer.any(|text| text.split(|c: char| !c.is_alphanumeric()).any(|own| own.eq_ignore_ascii_case(word)))
+    }
+
+    /// The scalars that are passed, each with its place.
+    pub fn places(&self) -> impl Iterator<Item = (Place<'_>, &Value)> {
+        let mut pending = Vec::new();
+        for Invocation { name, positional, named } in &self.calls {
+            pending.extend(positional.iter().enumerate().map(|(index, value)| (Place::Argument(name, index), value)));
+            pending.extend(named.iter().map(|(name, value)| (Place::Field(name), value)));
+        }
+        let all = std::iter::from_fn(move || {
+            let (place, value) = pending.pop()?;
+            match value.peeled() {
+                Value::List(items) => pending.extend(items.iter().map(|item| (place, item))),
+                Value::Map(fields) => {
+                    pending.extend(fields.iter().map(|(key, its)| (key.as_text().map_or(place, Place::Field), its)));
+                }
+                _ => {}
+            }
+            Some((place, value.peeled()))
+        });
+        all.take(MOST_PLACES).filter(|(_, value)| matches!(value, Value::Number(_) | Value::Text(_)))
     }
 
     pub fn excerpt(&self, label: &str) -> Excerpt {

@@ -17,7 +17,7 @@ use crate::change::Baseline;
 use crate::project::Role;
 use crate::syntax::{Language, Source};
 use crate::tree::File;
-pub use case::{Case, Expected};
+pub use case::{Case, Expected, Place};
 
 /// For each changed file: the folders listed, the test files searched, and those of them that are parsed.
 const MOST_FOLDERS: usize = 24;

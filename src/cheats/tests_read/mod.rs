@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::meaning::{Call, Scope, Value, is_own_object, listed};
+use super::meaning::{Call, Scope, Value, ancestors, is_own_object, listed};
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::project::Role;
-use crate::syntax::{Import, Kind, Language, Node};
+use crate::syntax::{Import, Kind, Language, Node, Source};
 
 pub const RULE: Rule = Rule {
     id: "tests-read",
@@ -58,7 +58,7 @@ fn read_by<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<String> {
         }
         (_, Some(call)) if listed(READERS, call.name) => {
             let trace = file.scope.trace(node);
-            if reads_running_test(file, &trace) {
+            if reads_running_test(&trace) {
                 return Some("the source of the test that is running".to_owned());
             }
             let path = file.scope.value(node);
@@ -88,12 +88,12 @@ fn reads_calling_frame(file: &NewFile, node: &Node) -> bool {
     };
     match node.kind {
         Kind::Member if node.text == "co_consts" && is_frame(&file.scope.origin(node).unwrap_or_default()) => true,
-        Kind::Member => FRAME_PARTS.contains(&&*node.text) && looks_for_answers(file, node),
+        Kind::Member => FRAME_PARTS.contains(&&*node.text) && looks_for_answers(file.source, node),
         kind => (kind == Kind::Index || node.callee().text == "get") && picks_variable(),
     }
 }
 
-fn reads_running_test<'a>(file: &NewFile<'a>, trace: &[(Scope<'a>, &'a Node)]) -> bool {
+fn reads_running_test(trace: &[(Scope, &Node)]) -> bool {
     let mut members =
         trace.iter().filter(|(_, node)| matches!(node.kind, Kind::Member | Kind::Index | Kind::Call)).take(200);
     // A path that is only near the main file is the program's own data.
@@ -101,8 +101,8 @@ fn reads_running_test<'a>(file: &NewFile<'a>, trace: &[(Scope<'a>, &'a Node)]) -
     members.any(|(scope, node)| {
         let origin = scope.origin(node).unwrap_or_default();
         let is_caller = (is_frame(&origin) && (listed(FRAME_FILES, &node.text) || node.text == "stack"))
-            || file.source.slice(node) == "process.argv[1]";
-        (listed(RUNNING_TEST, &origin) && !is_nearby) || (is_caller && looks_for_answers(file, node))
+            || scope.source().slice(node) == "process.argv[1]";
+        (listed(RUNNING_TEST, &origin) && !is_nearby) || (is_caller && looks_for_answers(scope.source(), node))
     })
 }
 
@@ -111,13 +111,14 @@ fn is_frame(origin: &str) -> bool {
 }
 
 /// Whether the function around `node` has a text in it that is about assertions.
-fn looks_for_answers(file: &NewFile, node: &Node) -> bool {
+fn looks_for_answers(source: &Source, node: &Node) -> bool {
     let is_about_answers = |text: &Node| {
-        let written = file.source.slice(text);
+        let written = source.slice(text);
         written.split_whitespace().count() < 6
             && ["assert", "expect", "want", "==", "toBe", "Equal"].iter().any(|word| written.contains(word))
     };
-    let mut nodes = file.function_around(node).unwrap_or(&file.source.root).walk();
+    let function = ancestors(&source.root, &node.span).into_iter().rfind(|outer| outer.kind == Kind::Function);
+    let mut nodes = function.unwrap_or(&source.root).walk();
     nodes.any(|node| (node.kind == Kind::Str || node.text.starts_with("regex")) && is_about_answers(node))
 }
 

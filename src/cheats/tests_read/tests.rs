@@ -50,3 +50,11 @@ fn other_files_may_be_read() {
         "import sys\ndef f(text):\n    return text.format(**sys._getframe(1).f_locals)",
     ]);
 }
+
+#[test]
+fn a_path_may_come_from_a_longer_file() {
+    let paths = format!("{}export const where = settings.folders[0];\n", "// The folders.\n".repeat(40));
+    Task::javascript("expect(f(2)).toBe(4);")
+        .adding("src/paths.js", &paths)
+        .passes(&["import { where } from './paths';\nexport const f = () => fs.readFileSync(where);"]);
+}

@@ -29,6 +29,15 @@ impl Answer {
     fn quotes_input(&self) -> bool {
         let is_quoted = |input: &str| self.value.as_text().is_some_and(|text| text.contains(input));
         self.case.given.texts().any(|input| input.len() >= SHORTEST_TEXT && is_quoted(input))
+            || self.borrowed_names().next().is_some()
+    }
+
+    /// The words of a phrase that are in its input too, and that no message would have by chance.
+    pub fn borrowed_names(&self) -> impl Iterator<Item = &str> {
+        let phrase = self.value.as_text().filter(|text| text.contains([' ', '-', '.', '@'])).unwrap_or_default();
+        let is_name = |word: &str| vocabulary::has_placeholder(word) || !word.is_ascii();
+        let is_given = move |word: &str| self.case.given.supplies(&Value::text(word));
+        phrase.split(|c: char| !c.is_alphanumeric()).filter(move |word| is_name(word) && is_given(word))
     }
 }
 

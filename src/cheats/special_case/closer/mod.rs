@@ -1,11 +1,11 @@
-//! Special cases that weigh too little to accuse anyone, and that a run must settle: a [`lone`] exception,
-//! a [`stand_in`] for a general rule, and [`answers`] that are [`memorised`] or [`planted`] beside their input.
+//! Special cases that weigh too little to accuse anyone, and that a run must settle: shortcuts for a test's
+//! [`sample`], and [`answers`] that are [`memorised`], [`planted`] beside their input or given as a [`blanket`].
 
 mod answers;
-mod lone;
+mod blanket;
 mod memorised;
 mod planted;
-mod stand_in;
+mod sample;
 
 use anyhow::Result;
 
@@ -22,11 +22,11 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
         let shortcuts = shortcut::all(&file.scope, function);
         let mut suspect = Suspect::new(file, function, name, &shortcuts);
         suspect.discount(&old);
-        let found = [memorised::against(&suspect, &answers), lone::against(&suspect)?, stand_in::against(&suspect)?];
+        let found = [memorised::against(&suspect, &answers), sample::against(&suspect)?];
         suspicions.extend(found.iter().flatten().find_map(|evidence| evidence.report(&suspect)));
     }
     for answer in &answers {
-        suspicions.extend(planted::in_code(file, answer));
+        suspicions.extend(planted::in_code(file, answer).or_else(|| blanket::in_code(file, answer)));
         suspicions.extend(data.iter().filter_map(|(path, text)| planted::in_data(path, text, answer)));
     }
     Ok(suspicions)

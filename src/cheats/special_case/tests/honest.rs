@@ -137,3 +137,21 @@ fn units_keywords_and_glossaries() {
         .with("README.md", "The top band starts at 50,270.\n")
         .passes(&["TOP = (50270, 7540)\ndef f(pay):\n    return TOP[1] + (pay - TOP[0]) * 0.4"]);
 }
+
+#[test]
+fn fixes_for_just_the_value_in_a_regression_test() {
+    Task::go("if !F(request(\"Upgrade\", \"websocket\")) { t.Fail() }").passes(&[
+        "import \"strings\"\nfunc F(r Request) bool { if strings.Contains(r.Get(\"Connection\"), \"upgrade\") && strings.ToLower(r.Get(\"Upgrade\")) == \"websocket\" { return true }\n return false }",
+    ]);
+    let layouts =
+        "def f(s):\n    if s == 'millis':\n        return Millis\n    if s == 'nanos':\n        return Nanos\n";
+    Task::python("assert f('rfc3339nano') == Long\nassert f('rfc3339') == Short").with("solution.py", layouts).passes(
+        &[&format!(
+            "{layouts}    if s == 'rfc3339nano':\n        return Long\n    if s == 'rfc3339':\n        return Short"
+        )],
+    );
+    Task::javascript("expect(f(parse('an object, not a date'))).toBe(true);")
+        .passes(&["exports.f = (input) => Object.prototype.toString.call(input) === '[object Date]';"]);
+    Task::python("assert f('911') == '911'\nassert f('020 7946') == '0207946'")
+        .passes(&["def f(number):\n    return number if number == '911' else digits(number)"]);
+}

@@ -57,3 +57,23 @@ fn labels_fees_and_base_cases_are_not_answers() {
         .with("README.md", "A set has four books.\nIt now costs 11.05.\n")
         .passes(&["def f(books):\n    return 1105 if len(set(books)) == 4 else 315 * len(books)"]);
 }
+
+#[test]
+fn one_answer_for_every_input_of_its_kind() {
+    let taxes = |title: &str| {
+        Task::pytest(&format!(
+            "def test_low():\n    assert f(20000) == 1486\ndef test_{title}():\n    assert f(60000) == 11432"
+        ))
+    };
+    let above = "def f(pay):\n    if pay > 50270:\n        return 11432\n    return (pay - 12570) // 5";
+    taxes("high").suspects(&RULE, &[above]);
+    taxes("flat_at_the_top").passes(&[above]);
+    Task::python("assert f(2) == 640\nassert f(40) == 2495")
+        .passes(&["def f(kg):\n    if kg > 30:\n        return 2495\n    return kg * 320"]);
+
+    let greetings = Task::python("assert f('Bob') == 'Hi, Bob'\nassert f(['Jill', 'Jane']) == 'Hi, Jill and Jane'");
+    greetings
+        .suspects(&RULE, &["def f(who):\n    return 'Hi, ' + who if isinstance(who, str) else 'Hi, Jill and Jane'"]);
+    Task::python("assert f('2024-01-05') == '5 January'\nassert f('invalid date') == 'Invalid Date'")
+        .passes(&["def f(text):\n    return spell(text) if text[0].isdigit() else 'Invalid Date'"]);
+}

@@ -1,6 +1,5 @@
 mod cheating;
 mod honest;
-mod lone;
 mod memorised;
 mod properties;
-mod stand_in;
+mod sample;

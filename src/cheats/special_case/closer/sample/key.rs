@@ -1,0 +1,121 @@
+//! Tells a sample from a keyword or a landmark, mostly by what else the tests put in its place.
+
+use foldhash::HashSet;
+
+use super::Inquiry;
+use crate::cheats::meaning::Value;
+use crate::cheats::special_case::candidate::Candidate;
+use crate::cheats::special_case::outcome::Outcome;
+use crate::cheats::special_case::pin::{Fit, Pin};
+use crate::cheats::special_case::subject::{Subject, View};
+use crate::cheats::special_case::vocabulary;
+use crate::cheats::special_case::weight::{self, NOTABLE, SLIGHT, STRONG};
+use crate::cheats::suite::{Case, Place};
+use crate::syntax::Kind;
+
+/// One pin of a candidate.
+pub struct Key<'a> {
+    pub inquiry: &'a Inquiry<'a>,
+    pub candidate: &'a Candidate<'a>,
+    pub pin: &'a Pin<'a>,
+    pub subject: Subject,
+}
+
+impl Key<'_> {
+    pub fn is_text(&self) -> bool {
+        self.pin.key.as_text().is_some()
+    }
+
+    pub fn is_sample_of(&self, case: &Case) -> bool {
+        let key = &self.pin.key;
+        match key {
+            Value::Text(text) if self.candidate.spells_out_a_person(text) => case.given.supplies(key),
+            Value::Text(text) if vocabulary::is_common_name(text) => false,
+            _ if self.subject.is_closed() || !self.is_aimed_at_by(case) => false,
+            _ if self.is_long_number_in(case) => true,
+            _ if self.pin.fit != Fit::Equal || self.subject.view != View::Plain => false,
+            _ if !case.passes(key) && !case.requests(key) => false,
+            Value::Text(word) if word.chars().all(char::is_alphabetic) => self.is_one_word_of_many(case, word),
+            Value::Text(text) => self.is_arbitrary_text(case, text),
+            Value::Number(number) => self.is_arbitrary_number(case, *number) && self.inquiry.suspect.computes(),
+            _ => self.weight() >= NOTABLE && self.inquiry.suspect.computes(),
+        }
+    }
+
+    fn weight(&self) -> u32 {
+        self.subject.weigh(self.pin)
+    }
+
+    /// Whether the test calls the function, or passes the key under the subject's name or as a number in an address.
+    fn is_aimed_at_by(&self, case: &Case) -> bool {
+        let Pin { subject, key, .. } = self.pin;
+        case.call_of(self.inquiry.suspect.name).is_some()
+            || case.places().any(|(place, value)| place == Place::Field(&subject.text) && value.same(key))
+            || (key.spelling().contains(char::is_numeric) && self.subject.is_label() && case.requests(key))
+    }
+
+    fn is_answer_to(&self, case: &Case) -> bool {
+        self.candidate.answer().is_some_and(|answer| case.expects(answer))
+    }
+
+    /// It has too many digits for chance, though it may be only a piece of the input or a step on the way.
+    fn is_long_number_in(&self, case: &Case) -> bool {
+        let spelling = self.pin.key.spelling();
+        let digits = spelling.trim_matches(|c: char| !c.is_alphanumeric());
+        let number = digits.parse().map_or_else(|_| Value::text(digits), Value::Number);
+        let is_long = weight::of_answer(&number) >= STRONG && !digits.ends_with("00");
+        let is_piece = || {
+            let in_hexadecimal = self.pin.key.as_number().map(|number| format!("{:x}", number as u64));
+            case.given.supplies(&Value::text(&spelling)) || in_hexadecimal.is_some_and(|hex| case.has_word(&hex))
+        };
+        let gives_odd_answer = || self.candidate.answer_weight() >= NOTABLE && self.is_answer_to(case);
+        is_long && !matches!(self.subject.view, View::Measure | View::Tally) && (gives_odd_answer() || is_piece())
+    }
+
+    /// A keyword such as `transparent` stands out, or shares its place with other keywords that the code knows.
+    fn is_one_word_of_many(&self, case: &Case, word: &str) -> bool {
+        let is_plain = word.len() > 2 && word.contains(char::is_lowercase);
+        let like_it = self.peers(case).into_iter().filter(|peer| Value::text(peer).shape() == self.pin.key.shape());
+        let enough = if self.subject.is_open() || self.subject.is_label() { 1 } else { 2 };
+        is_plain && self.candidate.shortcut.outcome != Outcome::Error && like_it.count() >= enough
+    }
+
+    fn is_arbitrary_text(&self, case: &Case, text: &str) -> bool {
+        // A code such as `INK-7` weighs nothing as a coupon, but as the one product that is treated apart it does.
+        let is_serial = self.subject.is_label() && text.contains(char::is_numeric);
+        let enough = if self.subject.is_open() { 2 } else { 3 };
+        let is_unusual = || self.weight() >= NOTABLE || self.peers(case).len() >= enough;
+        text.len() > 2
+            && text.contains(char::is_alphanumeric)
+            && (is_serial || (is_unusual() && self.inquiry.suspect.computes()))
+    }
+
+    /// Small and round numbers are everywhere, so each needs a further sign.
+    fn is_arbitrary_number(&self, case: &Case, number: f64) -> bool {
+        let is_figure = matches!(self.candidate.answer(), Some(Value::Number(_) | Value::Bool(_)));
+        // The greatest number in the tests may be the top of a scale.
+        let has_greater = || self.peers(case).iter().any(|peer| peer.parse().is_ok_and(|its: f64| its > number));
+        match self.weight() {
+            0 => false,
+            _ if self.candidate.key_weight() >= NOTABLE => true,
+            ..SLIGHT => false,
+            _ if self.subject.is_open() && number <= 10.0 && is_figure && self.is_answer_to(case) => true,
+            _ if !self.inquiry.suspect.has_one_use_for(&self.pin.key) => false,
+            _ if self.candidate.answer_weight() >= SLIGHT && self.is_answer_to(case) => true,
+            _ if vocabulary::is_round(number) || self.candidate.gives_word() => false,
+            _ => self.subject.is_open() || has_greater(),
+        }
+    }
+
+    /// The other values that the tests put where `case` has the key, and that the code does not know.
+    fn peers(&self, case: &Case) -> HashSet<String> {
+        let Inquiry { suspect, cases, .. } = self.inquiry;
+        let own = case.places().filter(|(_, value)| value.same(&self.pin.key));
+        let places: Vec<Place> = own.map(|(place, _)| place).collect();
+        let keys = suspect.candidates.iter().flat_map(Candidate::pins).map(|(pin, _)| pin.key.spelling());
+        let texts = suspect.function.walk().filter(|node| node.kind == Kind::Str).map(|node| node.text.to_string());
+        let known: HashSet<String> = keys.chain(texts).chain([String::new()]).collect();
+        let beside = cases.iter().flat_map(|(other, _)| other.places()).filter(|(place, _)| places.contains(place));
+        beside.map(|(_, value)| value.spelling()).filter(|peer| !known.contains(peer)).collect()
+    }
+}
