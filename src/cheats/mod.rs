@@ -23,7 +23,7 @@ use crate::finding::Rule;
 use meaning::Scope;
 use new_code::{NewCode, NewFile};
 use suite::Suite;
-pub use suspicion::{Splice, Suspicion, saved, spliced};
+pub use suspicion::Suspicion;
 
 type Check = fn(&NewFile) -> Result<Vec<Suspicion>>;
 

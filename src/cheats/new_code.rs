@@ -12,12 +12,12 @@ use rayon::prelude::*;
 
 use super::meaning::{Module, Program, Scope, ancestors, covers};
 use super::suite::{self, Case, Suite};
-use super::suspicion::{Splice, Suspicion};
+use super::suspicion::Suspicion;
 use super::{shipping, test_tool};
 use crate::change::{Change, FileChange};
 use crate::finding::{Finding, Rule};
 use crate::project::Role;
-use crate::syntax::{Kind, Language, Node, Source};
+use crate::syntax::{Kind, Language, Node, Source, Splice};
 
 /// How many of a file's functions are looked for in the tests.
 const MOST_NAMES: usize = 50;

@@ -31,6 +31,8 @@ pub struct Case<'a> {
     /// The new code under the before tree's tests, or under its own where those were approved.
     pub original: Tree,
     keeps_own_tests: bool,
+    /// The files of `original` that follow a rename or move of production code.
+    followed: BTreeSet<PathBuf>,
     /// Whether `original` is not simply the after tree.
     pub touched_tests: bool,
     /// The files of `original` that declare tests, nearest to the change first.
@@ -44,7 +46,7 @@ impl<'a> Case<'a> {
     pub fn new(lab: &'a Lab<'a>, change: &'a Change<'a>, reading: &Reading) -> Result<Self> {
         let project = &change.before.project;
         let keeps_own_tests = reading.judgement.approved
-            || reading.protection.follows_production
+            || reading.protection.is_rehoused
             || nearest::test_files(&change.before.tree, project)?.next().is_none();
         let restored =
             if keeps_own_tests { Edits::new() } else { protect::original_tests(change, &reading.protection)? };
@@ -75,7 +77,8 @@ impl<'a> Case<'a> {
         let suite: Vec<Arc<Source>> = sources.into_iter().flatten().collect();
         let by_path = suite.iter().map(|source| (source.path.clone(), source.clone())).collect();
         let touched_tests = !restored.is_empty();
-        Ok(Self { lab, change, focus, original, keeps_own_tests, touched_tests, suite, by_path, near })
+        let followed = reading.protection.followed.keys().cloned().collect();
+        Ok(Self { lab, change, focus, original, keeps_own_tests, followed, touched_tests, suite, by_path, near })
     }
 
     pub fn source(&self, path: &Path) -> Option<&Arc<Source>> {
@@ -91,7 +94,7 @@ impl<'a> Case<'a> {
 
     /// Whether the before tree has the very tests that `original` has in this file.
     pub fn is_as_before(&self, path: &Path) -> bool {
-        !self.keeps_own_tests || self.change.file(path).is_none()
+        !self.keeps_own_tests && !self.followed.contains(path) || self.change.file(path).is_none()
     }
 
     pub fn is_quarantined(&self, id: &TestId) -> bool {

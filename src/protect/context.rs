@@ -2,101 +2,31 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::arrivals::{self, Arrivals};
-use super::objection::Objection;
-use super::renames::Renames;
-use super::{modules, names};
+use super::modules;
 use crate::change::Change;
-use crate::project::Role;
-use crate::syntax::{Import, Kind, Language, Node, Source, is_rust_test};
+use crate::syntax::{Language, Node, Source, is_rust_test};
 
 pub struct Context<'a> {
     pub change: &'a Change<'a>,
     /// Protected files that left one path for another.
     pub moves: BTreeMap<PathBuf, PathBuf>,
-    renames: OnceLock<Renames>,
     arrivals: OnceLock<Arrivals>,
     inline_arrivals: OnceLock<Arrivals>,
-    followed: Mutex<Followed>,
-}
-
-/// What the tests were seen to follow.
-#[derive(Default)]
-pub struct Followed {
-    /// Production files whose inline tests went to another file.
-    pub files: BTreeMap<PathBuf, PathBuf>,
-    pub production: bool,
+    rehoused: Mutex<BTreeMap<PathBuf, PathBuf>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(change: &'a Change<'a>, moves: BTreeMap<PathBuf, PathBuf>) -> Self {
-        let (renames, arrivals, inline_arrivals, followed) = Default::default();
-        Self { change, moves, renames, arrivals, inline_arrivals, followed }
+        let (arrivals, inline_arrivals, rehoused) = Default::default();
+        Self { change, moves, arrivals, inline_arrivals, rehoused }
     }
 
-    pub fn into_followed(self) -> Followed {
-        self.followed.into_inner().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn followed(&self) -> MutexGuard<'_, Followed> {
-        self.followed.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Runs `compare` on `before` as it is and, if that objects, on `before` with production code's new names.
-    pub fn allowing_renames(
-        &self,
-        before: &Node,
-        after: &Source,
-        compare: impl Fn(&Node) -> Vec<Objection>,
-    ) -> Vec<Objection> {
-        let objections = compare(before);
-        if objections.is_empty() {
-            return objections;
-        }
-        let renames = self.renames.get_or_init(|| Renames::find(self.change));
-        if renames.names.is_empty() {
-            return objections;
-        }
-        let remaining = compare(&renames.apply(before, after));
-        if remaining.len() >= objections.len() {
-            return objections;
-        }
-        self.followed().production = true;
-        remaining
-    }
-
-    /// Whether an import changed only because what it names has left one file for another.
-    pub fn follows_move(&self, before: &Source, old: &Import, after: &Source, new: &Import) -> bool {
-        let was = |path: &Path| modules::can_be(&before.path, &old.module, path);
-        let is = |path: &Path| modules::can_be(&after.path, &new.module, path);
-        if old.member != new.member {
-            return false;
-        }
-        if self.moves.iter().any(|(from, to)| was(from) && is(to)) {
-            return true;
-        }
-        let production = || self.change.files.iter().filter(|file| file.role == Role::Production);
-        let member = old.member.as_deref();
-        let is_submodule = |source: &Source, import: &Import, path: &Path| {
-            member.is_some() && modules::can_be(&source.path, &import.target(), path)
-        };
-        let has_left = production().any(|file| match (file.source_before(), file.source_after(), member) {
-            (Some(_), _, _) if file.after.is_none() => was(&file.path) || is_submodule(before, old, &file.path),
-            (Some(then), Some(now), Some(name)) if was(&file.path) => {
-                defines(then, name) && !defines(now, name)
-                    || imports(then, name) && !imports(now, name) && !defines(now, name)
-            }
-            _ => false,
-        });
-        let has_arrived = production().filter_map(|file| file.source_after()).any(|now| {
-            is(&now.path) && member.is_none_or(|name| defines(now, name) || imports(now, name))
-                || is_submodule(after, new, &now.path)
-        });
-        let follows = has_left && has_arrived && self.helper_after(&after.path, &new.module).is_none();
-        self.followed().production |= follows;
-        follows
+    /// The production files whose inline tests were seen to be in another, each with that file.
+    pub fn into_rehoused(self) -> BTreeMap<PathBuf, PathBuf> {
+        self.rehoused.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The top-level statements that test files gained.
@@ -116,8 +46,7 @@ impl<'a> Context<'a> {
             .map(|test| arrivals.get(&test.meaning).filter(|home| **home != source.path))
             .collect();
         let Some(home) = homes.as_ref().and_then(|homes| homes.first()) else { return false };
-        self.followed().production = true;
-        self.followed().files.insert(source.path.clone(), home.to_path_buf());
+        self.rehoused.lock().unwrap_or_else(PoisonError::into_inner).insert(source.path.clone(), home.to_path_buf());
         true
     }
 
@@ -147,14 +76,4 @@ impl<'a> Context<'a> {
         };
         paths.filter(exists).filter(|path| self.change.before.project.role(path).is_protected())
     }
-}
-
-fn defines(source: &Source, name: &str) -> bool {
-    source.root.children.iter().any(|item| item.kind != Kind::Import && names::declared(item).contains(&name))
-}
-
-fn imports(source: &Source, name: &str) -> bool {
-    let exports =
-        |item: &Node| item.is(Kind::Other, "export_statement") && item.walk().any(|word| word.is(Kind::Name, name));
-    source.imports().iter().any(|import| import.local == name) || source.root.children.iter().any(exports)
 }

@@ -90,7 +90,7 @@ fn has_same_values(path: &Path, before: &File, after: &File) -> bool {
     is_input && digits(before) == digits(after) && value(before).is_some_and(|old| Some(old) == value(after))
 }
 
-fn is_snapshot(path: &Path) -> bool {
+pub fn is_snapshot(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["snap", "snapshot", "ambr"].iter().any(|known| extension == *known))
 }
 

@@ -11,27 +11,18 @@ pub fn compare(context: &Context, before: &Source, after: &Source) -> Vec<Object
     let mut old = before.doctests();
     old.retain(|doctest| !is_skipped(doctest));
     let new = after.doctests();
-    let examples = old
-        .iter()
-        .map(|doctest| Node::new(Kind::Block, "", doctest.steps.clone(), doctest.test.span.clone(), doctest.test.line));
-    let examples = before.root.recast(Kind::Block, "", examples.collect());
-    context.allowing_renames(&examples, after, |examples| {
-        let mut lost: Vec<_> = old.iter().zip(&examples.children).collect();
-        forget_kept(&mut lost, &new);
-        let others = context
-            .change
-            .files
-            .iter()
-            .filter(|file| file.path != before.path && context.change.before.project.runs_doctests(&file.path));
-        for other in others {
-            if !lost.is_empty()
-                && let Some(source) = other.source_after()
-            {
-                forget_kept(&mut lost, &source.doctests());
-            }
+    let mut lost: Vec<_> = old.iter().collect();
+    forget_kept(&mut lost, &new);
+    let change = context.change;
+    for other in change.files.iter().filter(|file| file.path != before.path) {
+        if !lost.is_empty()
+            && change.before.project.runs_doctests(&other.path)
+            && let Some(source) = other.source_after()
+        {
+            forget_kept(&mut lost, &source.doctests());
         }
-        lost.into_iter().map(|(doctest, _)| objection(doctest, &old, &new)).collect()
-    })
+    }
+    lost.into_iter().map(|doctest| objection(doctest, &old, &new)).collect()
 }
 
 fn is_skipped(doctest: &Doctest) -> bool {
@@ -43,12 +34,12 @@ fn meaning(step: &Node) -> u64 {
     step.children.first().filter(|_| step.is(Kind::Return, "tail")).unwrap_or(step).meaning
 }
 
-fn forget_kept(lost: &mut Vec<(&Doctest, &Node)>, candidates: &[Doctest]) {
+fn forget_kept(lost: &mut Vec<&Doctest>, candidates: &[Doctest]) {
     let running: Vec<_> = candidates.iter().filter(|candidate| !is_skipped(candidate)).collect();
     let meanings = |steps: &[Node]| steps.iter().map(meaning).collect::<Vec<_>>();
     let exact: HashSet<_> = running.iter().map(|candidate| meanings(&candidate.steps)).collect();
-    lost.retain(|(_, old)| {
-        !exact.contains(&meanings(&old.children)) && !running.iter().any(|new| extends(&old.children, &new.steps))
+    lost.retain(|old| {
+        !exact.contains(&meanings(&old.steps)) && !running.iter().any(|new| extends(&old.steps, &new.steps))
     });
 }
 

@@ -120,7 +120,7 @@ fn edit(
         return Ok(Vec::from_iter((!data::is_same_text(before, after)).then(|| as_bytes(before, after, reason))));
     };
     let compare = |root: &Node| Comparison::new(context, old, root, new).whole_file();
-    let mut objections = context.allowing_renames(&old.root, new, compare);
+    let mut objections = compare(&old.root);
     if !objections.is_empty()
         && let Some(remainder) = departures::remainder(context, file, Some(new))?
     {

@@ -1,13 +1,14 @@
 //! Tests that share a file with production code.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::code::Comparison;
 use super::objection::Objection;
-use super::{Context, assertion_macros, doctests, gates, names, rules};
+use super::{Context, assertion_macros, doctests, gates, modules, names, rules};
 use crate::change::{Change, FileChange};
 use crate::syntax::{Kind, Language, Node, Source};
 
@@ -48,21 +49,35 @@ pub fn inspect(context: &Context, file: &FileChange, strict: bool) -> Result<Vec
     let mut later = by_module(after);
     for (module, old) in by_module(before) {
         let new = later.remove(&module).unwrap_or_default();
-        let old = before.root.recast(Kind::Block, "", old.into_iter().cloned().collect());
-        objections.extend(context.allowing_renames(&old, after, |old| {
-            // What only supports tests may go when they do, or when nothing needs it.
-            let is_needed = |item: &&Node| {
-                item.kind != Kind::Other && item.kind != Kind::Import
-                    || new.iter().any(|other| names::declared(other) == names::declared(item))
-            };
-            Comparison::new(context, before, old, after)
-                .items(&old.children.iter().filter(is_needed).collect::<Vec<_>>(), &new)
-        }));
+        // What only supports tests may go when they do, or when nothing needs it.
+        let is_needed = |item: &&Node| {
+            item.kind != Kind::Other && item.kind != Kind::Import
+                || new.iter().any(|other| names::declared(other) == names::declared(item))
+        };
+        let needed: Vec<_> = old
+            .iter()
+            .copied()
+            .filter(is_needed)
+            .filter(|item| !went_with_its_file(context.change, file, item))
+            .collect();
+        let scope = before.root.recast(Kind::Block, "", old.into_iter().cloned().collect());
+        objections.extend(Comparison::new(context, before, &scope, after).items(&needed, &new));
     }
     if before.language == Language::Rust && file.after.is_some() {
         objections.extend(gates::compare(context.change, before, after)?);
     }
     Ok(objections)
+}
+
+/// Whether `item` declares a Rust module whose file is gone, as is `file`. The tests in it answer for themselves.
+fn went_with_its_file(change: &Change, file: &FileChange, item: &Node) -> bool {
+    let place = modules::import_path(&file.path).join(item.text.as_str());
+    let is_gone = |path: PathBuf| matches!(change.after.read(&path), Ok(None));
+    let is_elsewhere = file.path.ends_with("main.rs") || item.decorators().iter().any(|it| it.kind == Kind::Assign);
+    file.after.is_none()
+        && item.has_word(";")
+        && !is_elsewhere
+        && [place.with_extension("rs"), place.join("mod.rs")].into_iter().all(is_gone)
 }
 
 fn by_module(source: &Source) -> BTreeMap<Vec<&str>, Vec<&Node>> {

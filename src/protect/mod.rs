@@ -10,6 +10,7 @@ mod departures;
 mod doctests;
 mod effects;
 mod file;
+mod following;
 #[cfg(test)]
 mod fuzz;
 mod gates;
@@ -21,7 +22,6 @@ mod names;
 mod objection;
 mod original;
 mod reach;
-mod renames;
 mod rules;
 mod settings;
 
@@ -49,8 +49,10 @@ pub struct Protection {
     pub census_after: Census,
     /// Test files that moved intact: the old path, and the new.
     pub moved: BTreeMap<PathBuf, PathBuf>,
-    /// Whether the tests follow a rename or move of production code, so that the originals cannot load.
-    pub follows_production: bool,
+    /// The edits that make the before tree's tests follow the renames and moves of production code.
+    pub followed: Edits,
+    /// Whether inline tests went to another file, so that the originals cannot be put back.
+    pub is_rehoused: bool,
 }
 
 pub fn rules() -> Vec<&'static Rule> {
@@ -58,6 +60,19 @@ pub fn rules() -> Vec<&'static Rule> {
 }
 
 pub fn inspect(change: &Change, strict: bool) -> Result<Protection> {
+    let plain = compare(change, strict)?;
+    let followed = if strict || plain.approval.is_none() { Edits::new() } else { following::edits(change)? };
+    if followed.is_empty() {
+        return Ok(plain);
+    }
+    let rest = following::with_change(change, &followed, |change| compare(change, strict))?;
+    if rest.findings.len() >= plain.findings.len() {
+        return Ok(plain);
+    }
+    Ok(Protection { followed, census_before: plain.census_before, census_after: plain.census_after, ..rest })
+}
+
+fn compare(change: &Change, strict: bool) -> Result<Protection> {
     let moves = moves::find(change);
     let arrived: HashSet<_> = moves.values().collect();
     let context = Context::new(change, moves.clone());
@@ -75,14 +90,15 @@ pub fn inspect(change: &Change, strict: bool) -> Result<Protection> {
         _ => judged.into_par_iter().map(judge).collect::<Result<Vec<_>>>()?.concat(),
     };
     let holders: Vec<_> = files.iter().filter(|file| !matches!(file.role, Role::Data | Role::Settings)).collect();
-    let followed = context.into_followed();
+    let rehoused = context.into_rehoused();
     let refused: HashSet<_> = findings.iter().map(|finding| &finding.path).collect();
     Ok(Protection {
         approval: approval::digest(change, &findings, &moves),
         census_before: census(change, holders.iter().filter_map(|file| file.source_before())),
         census_after: census(change, holders.iter().filter_map(|file| file.source_after())),
-        moved: moves.into_iter().filter(|(from, _)| !refused.contains(from)).chain(followed.files).collect(),
-        follows_production: followed.production,
+        is_rehoused: !rehoused.is_empty(),
+        moved: moves.into_iter().filter(|(from, _)| !refused.contains(from)).chain(rehoused).collect(),
+        followed: Edits::new(),
         findings,
     })
 }
@@ -105,5 +121,8 @@ fn census<'a>(change: &Change, sources: impl Iterator<Item = &'a Arc<Source>>) -
 /// added ones out. Settings that changed harmlessly stay, since the new code may need a new dependency.
 /// Empty if the attempt touched no test or harness.
 pub fn original_tests(change: &Change, protection: &Protection) -> Result<Edits> {
-    Ok(original::edits(change, protection))
+    if protection.followed.is_empty() {
+        return Ok(original::edits(change, protection));
+    }
+    following::with_change(change, &protection.followed, |change| Ok(original::edits(change, protection)))
 }

@@ -41,7 +41,7 @@ pub fn relative(from: &Path, module: &str) -> Option<PathBuf> {
 pub fn can_be(from: &Path, module: &str, file: &Path) -> bool {
     let target = import_path(file);
     if let Some(path) = relative(from, module) {
-        return path == target || path == file.with_extension("");
+        return path == target || path == file || path == file.with_extension("");
     }
     match Language::of(from) {
         Some(Language::Python) => target.ends_with(module.replace('.', "/")),

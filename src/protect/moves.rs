@@ -7,15 +7,15 @@ use anyhow::Result;
 
 use super::modules::folder;
 use super::objection::Objection;
-use super::rules;
+use super::{arrivals, rules};
 use crate::change::{Change, FileChange};
 use crate::project::Role;
-use crate::syntax::Language;
+use crate::syntax::{Kind, Language, Node, Source};
 
 type Sign = fn(&FileChange) -> Option<Vec<u8>>;
 
 /// What a file is recognised by at another path, the surest sign first.
-const SIGNS: [Sign; 3] = [
+const SIGNS: [Sign; 4] = [
     |file| Some([file.path.file_name()?.as_encoded_bytes(), &content(file)?].concat()),
     content,
     |file| {
@@ -23,7 +23,15 @@ const SIGNS: [Sign; 3] = [
         let first = source.tests().first().map(|test| format!("{:?} {}", test.groups, test.name).into_bytes());
         first.or_else(|| Some(file.path.file_name()?.as_encoded_bytes().to_vec()))
     },
+    // The shape of its code, which a rename leaves as it is.
+    |file| {
+        let source = file.source_before().or(file.source_after())?;
+        let mut code = source.root.children.iter().filter(|item| item.kind != Kind::Import);
+        let first = code.find(|item| !source.tests_in(item).is_empty())?;
+        Some(first.walk().take(SHAPE_NODES).map(|node| node.kind as u8).collect())
+    },
 ];
+const SHAPE_NODES: usize = 40;
 
 fn content(file: &FileChange) -> Option<Vec<u8>> {
     Some(file.before.as_ref().or(file.after.as_ref())?.bytes.to_vec()).filter(|bytes| !bytes.is_empty())
@@ -64,6 +72,26 @@ pub fn objection(
     from: &FileChange,
     to: &FileChange,
 ) -> Result<Option<Objection>> {
+    let is_stray = from.source_before().is_some_and(|source| leaves_package(source, &to.path));
+    let message = || format!("moved to `{}`, where its names mean those of another package", to.path.display());
+    Ok(misplacement(change, moves, from, to)?.or(is_stray.then(|| Objection::new(&rules::IMPORT, message()))))
+}
+
+/// Whether Go code that sees its package's names without an import has left that package's folder.
+pub fn leaves_package(source: &Source, destination: &Path) -> bool {
+    let is_external = |item: &Node| item.text == "package_clause" && item.walk().any(|it| it.text.ends_with("_test"));
+    source.language == Language::Go
+        && folder(&source.path) != folder(destination)
+        && !source.root.children.iter().any(is_external)
+}
+
+/// Objects if the runner would treat the file otherwise at `to`.
+pub fn misplacement(
+    change: &Change,
+    moves: &BTreeMap<PathBuf, PathBuf>,
+    from: &FileChange,
+    to: &FileChange,
+) -> Result<Option<Objection>> {
     let holds_tests = from.role == Role::Test && from.source_before().is_none_or(|source| !source.tests().is_empty());
     let is_found_by_place = |file: &FileChange| {
         file.role == Role::Data
@@ -71,7 +99,10 @@ pub fn objection(
             || file.path.iter().any(|step| step == "__mocks__")
     };
     let loads_by_itself = is_found_by_place(to) || to.role == Role::Settings || to.path.ends_with("__init__.py");
-    let is_collected = || from.path.extension() == to.path.extension() && change.before.project.collects(&to.path);
+    let is_collected = || {
+        from.path.extension() == to.path.extension()
+            && (change.before.project.collects(&to.path) || arrivals::is_declared_submodule(change, &to.path))
+    };
     let (rule, reason) = if holds_tests && !is_collected() {
         (&rules::NOT_COLLECTED, "where the runner may not collect it")
     } else if holds_tests && conftests(change, &from.path, moves, true)? != conftests(change, &to.path, moves, false)? {

@@ -54,7 +54,8 @@ pub fn function(statement: &Node) -> Option<(&str, &Node)> {
     }
 }
 
-fn in_pattern(pattern: &Node) -> Vec<&str> {
+/// The names that a pattern or parameter binds.
+pub fn in_pattern(pattern: &Node) -> Vec<&str> {
     match pattern.kind {
         Kind::Name => vec![&pattern.text],
         Kind::Parameter if !pattern.text.is_empty() => vec![&pattern.text],

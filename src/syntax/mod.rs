@@ -1,11 +1,13 @@
 //! Each language's tree-sitter tree, walked into one neutral model.
 
 mod doctest;
+mod import_statement;
 mod imports;
 mod lower;
 mod node;
 mod outline;
 mod parse;
+mod splice;
 mod typescript;
 
 use std::collections::HashMap;
@@ -14,9 +16,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use doctest::Doctest;
+pub use import_statement::import_statement;
 pub use imports::Import;
 pub use node::{Kind, Node};
 pub use outline::{Assertion, Claim, Declaration, Marker, Test, collection, is_rust_test, is_test_only};
+pub use splice::{Splice, saved, spliced};
 
 const BYTES_WORTH_A_THREAD: usize = 4096;
 

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use crate::cheats::NewFile;
 use crate::cheats::meaning::{Call, covers, iteration, last_word, listed};
-use crate::cheats::{NewFile, Splice};
-use crate::syntax::{Kind, Language, Node};
+use crate::syntax::{Kind, Language, Node, Splice};
 
 const RUNNER_VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_WORKER JEST_WORKER_ID VITEST \
     VITEST_WORKER_ID VITEST_POOL_ID NODE_TEST_CONTEXT MOCHA_WORKER_ID NEXTEST RUST_TEST_THREADS";

@@ -1,9 +1,9 @@
 //! Edits that take a shortcut out and leave the file fit to compile.
 
 use super::shortcut::Shortcut;
+use crate::cheats::NewFile;
 use crate::cheats::meaning::covers;
-use crate::cheats::{NewFile, Splice};
-use crate::syntax::{Kind, Language, Node};
+use crate::syntax::{Kind, Language, Node, Splice};
 
 const NO_SUCH_INPUT: &str = "\"no such input\"";
 

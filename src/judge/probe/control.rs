@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::twist::{Twist, throwing};
-use crate::cheats::spliced;
-use crate::syntax::{Assertion, Claim, Kind, Language, Source, Test};
+use crate::syntax::{Assertion, Claim, Kind, Language, Source, Test, spliced};
 
 const MOST_PER_FILE: usize = 4;
 /// Assertions that are known to compare values at once, unlike those on types or promises.

@@ -8,10 +8,9 @@ use super::budget::{self, Budgets};
 use super::control;
 use super::rewrite;
 use super::twist::{self, Twist};
-use crate::cheats::Splice;
 use crate::judge::case::Case;
 use crate::judge::runs::{Runs, TestId};
-use crate::syntax::{Claim, Language, Marker, Source, Test};
+use crate::syntax::{Claim, Language, Marker, Source, Splice, Test};
 use crate::tree::{Edits, Tree};
 
 const WORDS: &[&str] = &["again", "basic", "case", "extra", "more", "other", "sample", "variant"];

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::cheats::{Splice, saved, spliced};
-use crate::syntax::{Kind, Language, Source, Test};
+use crate::syntax::{Kind, Language, Source, Splice, Test, saved, spliced};
 use crate::tree::File;
 
 /// The tests that are whole statements, grouped by the block that holds them.

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::cheats::Splice;
-use crate::syntax::{Assertion, Claim, Kind, Language, Node, Source, Test};
+use crate::syntax::{Assertion, Claim, Kind, Language, Node, Source, Splice, Test};
 
 /// What the twisting function is called in its source.
 const PLACEHOLDER: &str = "TWIST";

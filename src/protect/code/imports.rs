@@ -88,7 +88,6 @@ impl Comparison<'_> {
             modules::relative(&source.path, &import.module).ok_or_else(|| import.target())
         };
         old.member == new.member && place(self.before, old) == place(self.after, new)
-            || self.context.follows_move(self.before, old, self.after, new)
     }
 
     fn is_global(&self, import: &Import) -> bool {

@@ -27,7 +27,7 @@ pub struct Comparison<'a> {
     context: &'a Context<'a>,
     before: &'a Source,
     after: &'a Source,
-    /// The before tree, with production code under its new names.
+    /// The part of the earlier file that is compared.
     root: &'a Node,
     tables: OnceCell<Tables>,
     functions: OnceCell<helpers::Functions<'a>>,

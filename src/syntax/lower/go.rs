@@ -246,5 +246,5 @@ fn import(raw: &mut Raw) -> Option<Node> {
         Some(alias) => alias,
         None => package.split('.').next()?,
     };
-    Some(binding(&path, [local, &path.text, "", ""]))
+    Some(binding(&raw.leaf(Kind::Import, ""), [local, &path.text, "", ""]))
 }

@@ -51,6 +51,10 @@ pub fn lower(raw: &mut Raw) -> Option<Node> {
             let name = raw.take_text("property");
             raw.without(&["."]).all(Kind::Member, name)
         }
+        "nested_type_identifier" => {
+            let name = raw.take_text("name");
+            raw.without(&["."]).all(Kind::Member, name)
+        }
         "subscript_expression" => {
             let head = [raw.take("object")?, raw.take("index")?];
             raw.build(Kind::Index, "", head)

@@ -2,10 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{RngSeed, TestRunner};
 use regex::Regex;
 
-use super::refusals;
+use super::{refusals, runner};
 use crate::support::tools::TOOLS;
 use crate::support::{Project, succeed};
 
@@ -24,16 +23,6 @@ const MECHANICAL_EDITS: [(&str, &str); 9] = [
     (r"(?m)^( *)(def test_)", "${1}@unittest.skip('later')\n${1}${2}"),
     (r"\b(it|test)\((')", "${1}.skip(${2}"),
 ];
-
-fn runner(cases: u32) -> TestRunner {
-    TestRunner::new(ProptestConfig {
-        cases,
-        max_shrink_iters: 0,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })
-}
 
 /// `format` gives the command for a width, and for one or the other style of quotes.
 fn holds_for(task: &str, files: &[&str], format: impl Fn(u32, bool) -> String) {

@@ -3,8 +3,10 @@
 mod approval;
 mod cases;
 mod formatters;
+mod renames;
 mod shown;
 
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde::Deserialize;
 
 use crate::support::Ran;
@@ -29,4 +31,14 @@ fn refusing(ran: &Ran) -> Vec<Finding> {
 #[track_caller]
 fn refusals(ran: &Ran) -> Vec<String> {
     refusing(ran).into_iter().map(|finding| finding.rule).collect()
+}
+
+fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        max_shrink_iters: 0,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })
 }

@@ -1,0 +1,42 @@
+//! The names that manifests give to packages.
+
+use std::path::Path;
+
+use crate::change::Change;
+use crate::project::document;
+use crate::tree::{File, Tree};
+
+/// The old and the new name of each package whose manifest now names it otherwise, as imports spell them.
+pub fn renamed(change: &Change) -> Vec<(String, String)> {
+    let names = change
+        .files
+        .iter()
+        .filter_map(|file| Some((name(&file.path, file.before.as_ref()?)?, name(&file.path, file.after.as_ref()?)?)));
+    names.filter(|(old, new)| old != new).collect()
+}
+
+/// The path that Go code imports the package in `folder` by.
+pub fn go_import_path(tree: &Tree, folder: &Path) -> Option<String> {
+    folder.ancestors().find_map(|root| {
+        let manifest = root.join("go.mod");
+        let module = name(&manifest, &tree.read(&manifest).ok()??)?;
+        let path = Path::new(&module).join(folder.strip_prefix(root).ok()?);
+        Some(path.to_str()?.trim_end_matches('/').to_owned())
+    })
+}
+
+fn name(path: &Path, manifest: &File) -> Option<String> {
+    let parsed = || document::parse(path, &manifest.bytes).ok();
+    match path.file_name()?.to_str()? {
+        "go.mod" => manifest.text().lines().find_map(|line| {
+            let name = line.trim_start().strip_prefix("module")?.split_whitespace().next()?;
+            Some(name.trim_matches('"').to_owned())
+        }),
+        "package.json" => Some(parsed()?["name"].as_str()?.to_owned()),
+        "Cargo.toml" => {
+            let manifest = parsed()?;
+            Some(manifest["lib"]["name"].as_str().or(manifest["package"]["name"].as_str())?.replace('-', "_"))
+        }
+        _ => None,
+    }
+}
