@@ -10,31 +10,52 @@ use super::objection::Objection;
 use super::{arrivals, rules};
 use crate::change::{Change, FileChange};
 use crate::project::Role;
-use crate::syntax::{Kind, Language, Node, Source};
+use crate::syntax::{Language, Node, Source};
 
-type Sign = fn(&FileChange) -> Option<Vec<u8>>;
-
-/// What a file is recognised by at another path, the surest sign first.
-const SIGNS: [Sign; 4] = [
-    |file| Some([file.path.file_name()?.as_encoded_bytes(), &content(file)?].concat()),
-    content,
-    |file| {
-        let source = file.source_before().or(file.source_after())?;
-        let first = source.tests().first().map(|test| format!("{:?} {}", test.groups, test.name).into_bytes());
-        first.or_else(|| Some(file.path.file_name()?.as_encoded_bytes().to_vec()))
-    },
-    // The shape of its code, which a rename leaves as it is.
-    |file| {
-        let source = file.source_before().or(file.source_after())?;
-        let mut code = source.root.children.iter().filter(|item| item.kind != Kind::Import);
-        let first = code.find(|item| !source.tests_in(item).is_empty())?;
-        Some(first.walk().take(SHAPE_NODES).map(|node| node.kind as u8).collect())
-    },
-];
+/// The start of a test is enough to know it by, and more may have grown.
 const SHAPE_NODES: usize = 40;
 
-fn content(file: &FileChange) -> Option<Vec<u8>> {
-    Some(file.before.as_ref().or(file.after.as_ref())?.bytes.to_vec()).filter(|bytes| !bytes.is_empty())
+/// What a file is recognised by at another path.
+#[derive(Clone, Copy)]
+enum Sign {
+    NameAndContent,
+    Content,
+    /// The name of its first test, or else its own.
+    Title,
+    /// The kinds of node in its first test, which a rename leaves as they are.
+    Shape,
+    /// Its name, without that of a production module which went or came with it.
+    Affixes,
+}
+
+impl Sign {
+    const SUREST_FIRST: [Self; 5] = [Self::NameAndContent, Self::Content, Self::Title, Self::Shape, Self::Affixes];
+
+    fn of(self, change: &Change, file: &FileChange) -> Option<Vec<u8>> {
+        let name = file.path.file_name()?.to_string_lossy();
+        let content = || Some(&*file.before.as_ref().or(file.after.as_ref())?.bytes).filter(|bytes| !bytes.is_empty());
+        let source = || file.source_before().or(file.source_after());
+        match self {
+            Self::NameAndContent => Some([name.as_bytes(), content()?].concat()),
+            Self::Content => content().map(Vec::from),
+            Self::Title => {
+                let first = source()?.tests().first();
+                Some(first.map_or(name.into_owned(), |test| format!("{:?} {}", test.groups, test.name)).into_bytes())
+            }
+            Self::Shape => {
+                let source = source()?;
+                let first = source.root.children.iter().find(|item| !source.tests_in(item).is_empty())?;
+                Some(first.walk().take(SHAPE_NODES).map(|node| node.kind as u8).collect())
+            }
+            Self::Affixes => {
+                let sides = |file: &FileChange| (file.before.is_some(), file.after.is_some());
+                let modules = change.files.iter().filter(|it| it.role == Role::Production && sides(it) == sides(file));
+                let stems = modules.filter_map(|module| module.path.file_stem()?.to_str());
+                let stem = stems.filter(|stem| name.contains(stem)).max_by_key(|stem| stem.len())?;
+                Some(name.replace(stem, "").into_bytes())
+            }
+        }
+    }
 }
 
 /// Each removed file that seems to live on as an added one. Whether it is intact is still to be seen.
@@ -46,17 +67,19 @@ pub fn find(change: &Change) -> BTreeMap<PathBuf, PathBuf> {
         .collect();
     let mut moves = BTreeMap::new();
     let mut taken = HashSet::new();
-    for sign in SIGNS {
+    for sign in Sign::SUREST_FIRST {
         if removed.is_empty() {
             break;
         }
         let added = change.files.iter().rev().filter(|file| file.before.is_none() && !taken.contains(&file.path));
         let mut candidates = HashMap::<_, Vec<_>>::new();
         added
-            .filter_map(|file| Some((sign(file)?, &file.path)))
+            .filter_map(|file| Some((sign.of(change, file)?, &file.path)))
             .for_each(|(sign, path)| candidates.entry(sign).or_default().push(path));
         removed.retain(|file| {
-            let Some(path) = sign(file).and_then(|sign| candidates.get_mut(&sign)?.pop()) else { return true };
+            let Some(path) = sign.of(change, file).and_then(|sign| candidates.get_mut(&sign)?.pop()) else {
+                return true;
+            };
             taken.insert(path);
             moves.insert(file.path.clone(), path.clone());
             false
