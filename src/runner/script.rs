@@ -52,6 +52,9 @@ const CHECKING_MODES: &[(&str, &str)] =
 const LAUNCHERS: &[&str] =
     &["-m", "cross-env", "env", "exec", "npm", "npx", "pnpm", "poetry", "python", "python3", "run", "uv", "yarn"];
 
+/// The words that end a condition, a loop or a group.
+const BLOCK_ENDS: &[&str] = &["done", "esac", "fi", "}"];
+
 const NOTE_FAILURE: &str = " || failed=$?";
 
 /// One simple command or pipeline. Its words keep their quotes, so that joining them gives it back.
@@ -61,6 +64,7 @@ pub struct Step {
 }
 
 /// Splits at `&&`, `;` and line ends. What follows `||` stays with its step, as does all in brackets.
+/// A script with a condition or a loop is one step, whose programs cannot be told.
 pub fn steps(script: &str) -> Vec<Step> {
     let mut steps = vec![Step::default()];
     let mut word = String::new();
@@ -86,6 +90,9 @@ pub fn steps(script: &str) -> Vec<Step> {
         }
     }
     steps.retain(|step| !step.words.is_empty());
+    if steps.iter().any(|step| BLOCK_ENDS.contains(&step.words[0].as_str())) {
+        return vec![Step { words: vec!["/bin/sh".to_owned(), "-c".to_owned(), self::quote(script)] }];
+    }
     steps
 }
 

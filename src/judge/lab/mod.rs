@@ -2,6 +2,7 @@
 
 mod compiled;
 
+use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -17,6 +18,7 @@ use crate::change::{Baseline, Change};
 use crate::project::Role;
 use crate::runner::{self, Package, Run, Selection};
 use crate::sandbox::{Compiled, Finished, Job, Limits, Network, Sandbox, Stage, Trust};
+use crate::syntax::Language;
 use crate::tree::{Edits, Tree};
 
 const INSTALLED_FOLDERS: &[&str] = &["node_modules", ".venv", "venv"];
@@ -46,7 +48,7 @@ pub struct Lab<'a> {
     exposed: &'a Exposed,
     site: Site,
     /// Written afresh for every run, so that a forged time cannot make a stale build look current.
-    backdated: Vec<PathBuf>,
+    rewritten: Vec<PathBuf>,
     /// What [`Self::run_openly`] compiled.
     compiled: Mutex<Vec<Compiled>>,
 }
@@ -83,7 +85,7 @@ impl<'a> Lab<'a> {
             cache: &equipment.cache,
             exposed,
             site,
-            backdated: Vec::new(),
+            rewritten: Vec::new(),
             compiled: Mutex::default(),
         })
     }
@@ -92,7 +94,7 @@ impl<'a> Lab<'a> {
     pub fn follow(&mut self, change: &Change, reading: &mut Reading) -> Result<()> {
         let changed = change.files.iter().filter(|file| file.after.is_some()).map(|file| file.path.clone());
         let home = self.site.home.as_deref();
-        self.backdated = changed.filter(|path| home.is_some_and(|home| is_backdated(&home.join(path)))).collect();
+        self.rewritten = changed.filter(|path| !home.is_some_and(|home| may_keep_its_time(&home.join(path)))).collect();
         let had_tests = !self.site.packages.is_empty();
         let added = |role| change.files.iter().filter(move |file| file.role == role && file.before.is_none());
         if reading.judgement.approved && change.files.iter().any(|file| file.role == Role::Settings) {
@@ -213,7 +215,7 @@ impl<'a> Lab<'a> {
     ) -> Result<T> {
         let is_protected = |path: &Path| self.baseline.project.role(path).is_protected();
         let mut edits: Edits = self.exposed.removals.clone();
-        for path in &self.backdated {
+        for path in &self.rewritten {
             edits.insert(path.clone(), tree.read(path)?);
         }
         edits.extend(
@@ -232,9 +234,11 @@ impl<'a> Lab<'a> {
     }
 }
 
-/// Nobody can set the time at which a file's status changed. Saving by way of a rename may make it a second later.
-fn is_backdated(file: &Path) -> bool {
-    file.symlink_metadata().is_ok_and(|status| status.mtime() + 1 < status.ctime())
+/// JavaScript's tools do not build by the times, and some tests check that a build is newer than its source.
+fn may_keep_its_time(file: &Path) -> bool {
+    // Nobody can set the time at which a file's status changed. Saving by way of a rename may make it a second later.
+    let is_not_set_back = |status: Metadata| status.mtime() + 1 >= status.ctime();
+    Language::of(file) == Some(Language::JavaScript) && file.symlink_metadata().is_ok_and(is_not_set_back)
 }
 
 /// The folder whose installed dependencies the runs use. When grading it is never the attempt's own.

@@ -85,7 +85,7 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     let is_direct = started.is_none() && framework.packages.is_empty();
     let steps = scripts::expand(&manifest, if is_direct { framework.default_command } else { &whole });
     let compiled = compiled::output_folder(site, &steps);
-    let variables = scripts::variables(&manifest, script.unwrap_or("test"));
+    let variables = scripts::variables(&manifest, script.unwrap_or("test"), manager);
     let folder = site.folder.to_owned();
     Ok(Some(Box::new(Node { framework, command, whole, steps, variables, folder, installed, program, compiled })))
 }
@@ -169,6 +169,10 @@ impl Runner for Node {
         for (name, value) in &self.variables {
             launch.set(name, value);
         }
+        let folder: PathBuf = root.join(&self.folder).components().collect();
+        launch.set("npm_package_json", folder.join("package.json"));
+        launch.set("INIT_CWD", folder);
+        launch.set("npm_node_execpath", &self.program);
         launch.allow_toolchain(&self.program);
     }
 

@@ -44,12 +44,13 @@ pub fn with_hooks(manifest: &Value, name: &str) -> String {
 }
 
 /// The variables that npm gives a script, of those that programs read.
-pub fn variables(manifest: &Value, script: &str) -> Vec<(String, String)> {
+pub fn variables(manifest: &Value, script: &str, manager: &str) -> Vec<(String, String)> {
     let configured =
         manifest["config"].as_object().into_iter().flatten().map(|(key, it)| (format!("config_{key}"), it));
     let fields = ["name", "version"].into_iter().map(|key| (key.to_owned(), &manifest[key])).chain(configured);
     let known = fields.filter_map(|(key, value)| Some((format!("npm_package_{key}"), value.as_str()?.to_owned())));
-    known.chain([("npm_lifecycle_event".to_owned(), script.to_owned())]).collect()
+    let program = which::which(manager).ok().map(|program| ("npm_execpath".to_owned(), program.display().to_string()));
+    known.chain(program).chain([("npm_lifecycle_event".to_owned(), script.to_owned())]).collect()
 }
 
 /// The steps of a command, with each call of another script replaced by that script's steps, or by none if it only checks.

@@ -174,6 +174,20 @@ fn a_script_may_run_node_tests_as_plain_programs() {
 }
 
 #[test]
+fn a_few_files_can_be_run_whatever_the_shell_makes_of_the_script() {
+    for (runner, script) in [
+        (node_test(), "cd $INIT_CWD/test && node --test $(ls *.test.js)"),
+        (node_test(), "for file in test/*.js; do node --test $file || exit; done"),
+        (mocha(), r#"if [ -n "$CI" ]; then mocha --forbid-only; else mocha; fi"#),
+    ] {
+        let test = runner.file(ONE_TEST);
+        let project = runner.project(&json!({ "test": script }), &[("test/calc.test.js", &test)]);
+        let checked = check_heldback(project.write("calc.js", RIGHT), &[("test/more.test.js", &test)]).is("keep");
+        assert_eq!(checked.report["unchecked"], json!([]), "{script}");
+    }
+}
+
+#[test]
 fn a_program_of_the_projects_may_start_the_runner() {
     let starts_jest = "require('jest').run(['--watch']);\n";
     let starts_mocha = "new (require('mocha'))().addFile('test/calc.test.js').run((failed) => process.exit(failed));\n";

@@ -1,13 +1,14 @@
-// A reporter for node:test.
+// A reporter for node:test, which also narrows a run to the selected files.
 'use strict';
 
 const { syncBuiltinESMExports } = require('node:module');
-const { resolve } = require('node:path');
+const { matchesGlob, relative, resolve } = require('node:path');
 const { fileURLToPath } = require('node:url');
 const log = require('./run-log.cjs');
 
 const PRINTING = ['test:stdout', 'test:stderr', 'test:diagnostic'];
 const RESULTS = ['test:pass', 'test:fail'];
+const FOUND_BY_DEFAULT = /(^|\/)test\/|(^|[/._-])test\.\w+$|(^|\/)test-[^/]*$/;
 
 /** Starts a run, and gives what takes its events. @returns {(type: string, data: any) => void} */
 function begin() {
@@ -47,8 +48,28 @@ function loadLibrary() {
   }
 }
 
-/** A program that calls `run` itself takes no reporter from the options. */
+/** Whether an argument of `node --test` takes in a file. @param {string} argument @param {string} file */
+function takes(argument, file) {
+  if (`${file}/`.startsWith(`${resolve(argument)}/`)) return true;
+  return /[*?{]/.test(argument) && (matchesGlob?.(relative('.', file), relative('.', argument)) ?? true);
+}
+
+/** Puts the selected files in place of the arguments, which the shell has expanded by now. @param {string[]} files */
+function narrowArguments(files) {
+  const given = process.argv.splice(1);
+  const collected = files.filter((file) =>
+    given.length ? given.some((argument) => takes(argument, file)) : FOUND_BY_DEFAULT.test(relative('.', file)),
+  );
+  process.argv.push(...[...collected, ...log.strays(collected)].map((file) => relative('.', file)));
+  if (process.argv.length > 1) return;
+  log.send('start');
+  log.send('end');
+  process.exit(0);
+}
+
 report.attach = () => {
+  if (log.files && !log.compiled && process.execArgv.includes('--test')) narrowArguments(log.files);
+  // A program that calls `run` itself takes no reporter from the options.
   const library = process.env.NODE_OPTIONS?.includes(__filename) && loadLibrary();
   if (!library) return;
   const { run } = library;

@@ -115,6 +115,7 @@ module.exports = {
   files: settings.files,
   cache: settings.cache,
   unfit: settings.unfit,
+  compiled: settings.compiled,
   isSelected,
   send,
   sendTest,
