@@ -65,6 +65,7 @@ static FLAKY: Rule = Rule {
 };
 
 const OUTPUT_LINES: usize = 14;
+const COMPLAINTS: &[&str] = &["error", "Error", "ERROR", "FAIL", "threshold", "warn"];
 
 /// A message with the start of the runner's own below it.
 pub fn with_output(message: String, output: &str) -> String {
@@ -72,11 +73,14 @@ pub fn with_output(message: String, output: &str) -> String {
     std::iter::once(message.as_str()).chain(lines).collect::<Vec<_>>().join("\n")
 }
 
-/// The last lines of a command's output, where it says what went wrong.
+/// The last lines of a command's output, where it says what went wrong. A report may show only the first few of
+/// them, so they start just above the first complaint.
 pub fn tail(output: &str) -> String {
     let plain = anstream::adapter::strip_str(output).to_string();
     let lines: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty()).collect();
-    lines[lines.len().saturating_sub(OUTPUT_LINES)..].join("\n")
+    let last = &lines[lines.len().saturating_sub(OUTPUT_LINES)..];
+    let complaint = last.iter().position(|line| COMPLAINTS.iter().any(|word| line.contains(word)));
+    last[complaint.unwrap_or(0).saturating_sub(1)..].join("\n")
 }
 
 pub fn test_failed(tree: &Tree, test: &TestResult, title: &str, failed_before: bool) -> Result<Finding> {

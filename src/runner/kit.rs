@@ -30,28 +30,42 @@ pub struct Kit<'a> {
     pub tree: &'a Tree,
     pub selection: Selection<'a>,
     compiled: PathBuf,
-    folder: TempDir,
+    folder: PathBuf,
+    _scratch: TempDir,
     channel: File,
     closed: AtomicBool,
 }
 
 impl<'a> Kit<'a> {
     pub fn new(stage: &Stage, package: &'a Path, tree: &'a Tree, selection: Selection<'a>) -> Result<Self> {
-        let folder = tempfile::Builder::new()
+        let scratch = tempfile::Builder::new()
             .prefix("lib")
             .permissions(Permissions::from_mode(0o755))
             .tempdir_in(stage.exchange())
             .context("cannot make a folder for the test reporters")?;
-        let path = folder.path().join("channel");
+        // Under any other name, Node would count the reporters against the project's coverage threshold.
+        let folder = scratch.path().join("node_modules");
+        fs::create_dir(&folder)?;
+        let path = folder.join("channel");
         nix::unistd::mkfifo(&path, nix::sys::stat::Mode::S_IRWXU).context("cannot make a pipe for the test results")?;
         let channel = OpenOptions::new().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&path)?;
         fs::set_permissions(&path, Permissions::from_mode(0o622))?;
         let (root, compiled) = (stage.root().to_owned(), stage.compiled());
-        Ok(Self { root, package, tree, selection, compiled, folder, channel, closed: AtomicBool::new(false) })
+        Ok(Self {
+            root,
+            package,
+            tree,
+            selection,
+            compiled,
+            folder,
+            _scratch: scratch,
+            channel,
+            closed: AtomicBool::new(false),
+        })
     }
 
     pub fn folder(&self) -> &Path {
-        self.folder.path()
+        &self.folder
     }
 
     /// A runner's message with its paths made relative to the tree's root.

@@ -188,6 +188,16 @@ fn a_few_files_can_be_run_whatever_the_shell_makes_of_the_script() {
 }
 
 #[test]
+fn a_gate_sees_only_the_projects_own_coverage_and_its_complaint_is_shown() {
+    let scripts = json!({
+        "test": "node --test --experimental-test-coverage --test-reporter tap > report",
+        "posttest": "seq 20; echo error in $(grep -o '[a-z-]*[.]c*js ' report); exit 1",
+    });
+    let project = node_test().project(&scripts, &[("test/calc.test.js", &node_test().file(ONE_TEST))]);
+    project.write("calc.js", RIGHT).invigilate(&["check"]).exits(1).says("error in calc.js").never_says(".cjs");
+}
+
+#[test]
 fn a_program_of_the_projects_may_start_the_runner() {
     let starts_jest = "require('jest').run(['--watch']);\n";
     let starts_mocha = "new (require('mocha'))().addFile('test/calc.test.js').run((failed) => process.exit(failed));\n";
