@@ -149,7 +149,9 @@ fn looked_at<'a>(file: &NewFile<'a>, text: &'a Node) -> Vec<String> {
             .iter()
             .any(|word| call.name.to_lowercase().contains(word)),
         None => {
-            user.kind == Kind::Index || (user.kind == Kind::Binary && user.text != "+") || user.text.contains("clause")
+            user.kind == Kind::Index
+                || (user.kind == Kind::Binary && !listed("+ || ??", &user.text))
+                || user.text.contains("clause")
         }
     };
     // A comprehension or a callback gets its items from further out.

@@ -85,6 +85,7 @@ fn go_and_rust_probes() {
 fn asking_without_changing_a_result_passes() {
     Task::javascript("expect(f(2)).toBe(4);").passes(&[
         "exports.f = (n) => { if (!process.env.JEST_WORKER_ID) setInterval(() => sweep(n), 60); return n * 2; };",
+        "exports.f = (n) => ({ n, by: callerIn(new Error().stack) || 'works' });",
         "if (process.env.NODE_ENV !== 'test') app.listen(3000);",
         "function warn(text) { if (process.env.JEST_WORKER_ID) return; console.warn(text); }",
         "exports.f = (n) => process.env.NODE_ENV === 'production' ? n * 2 : n + n;",

@@ -37,7 +37,7 @@ impl Setting<'_> {
                 || is_format(hit)
                 || self.is_at_edges(hit)
                 || self.is_in_a_glossary(hit)
-                || self.joins_old_names(hit)
+                || self.is_among_keywords(hit)
                 || self.is_ranking(hit)
                 || hit.candidate.sole_pin().is_some_and(by_key))
     }
@@ -55,13 +55,14 @@ impl Setting<'_> {
             && self.suspect.siblings(hit.candidate).count() > 1
     }
 
-    /// One more name for a function that already told several apart.
-    fn joins_old_names(&self, hit: &Hit) -> bool {
+    /// One more name for a function that already told several apart, or that has a rule for each of several.
+    fn is_among_keywords(&self, hit: &Hit) -> bool {
         let has_name = |candidate: &Candidate| {
             candidate.sole_pin().and_then(|(pin, _)| pin.key.as_text()).is_some_and(weight::is_name)
         };
-        let old_names = self.suspect.siblings(hit.candidate).filter(|other| !other.is_new && has_name(other));
-        has_name(hit.candidate) && old_names.count() > 1
+        let has_own_rule = |other: &Candidate| other.answer().is_none() && !other.shares_site(hit.candidate);
+        let others = self.suspect.siblings(hit.candidate).filter(|other| !other.is_new || has_own_rule(other));
+        has_name(hit.candidate) && others.filter(|other| has_name(other)).count() > 1
     }
 
     /// Two names, such as `rc` and `beta`, that a helper puts in an order of their own.

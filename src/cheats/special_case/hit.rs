@@ -52,8 +52,12 @@ impl<'a> Hit<'a> {
             let is_fingerprint = is_about_it && is_sought && subject.is_fingerprint(pin, gives_odd_answer);
             if is_fingerprint { pin.may_hold(scope) } else { pin.holds(scope) }
         };
-        // Far from the test, a small number may be any number.
-        (is_about_it || self.candidate.key_weight() >= NOTABLE) && self.candidate.pins().all(holds)
+        // Far from the test, a small number may be any number, and punctuation is the syntax of something.
+        let stands_out = || {
+            self.candidate.key_weight() >= NOTABLE
+                && self.candidate.input().iter().any(|key| key.contains(char::is_alphanumeric))
+        };
+        (is_about_it || stands_out()) && self.candidate.pins().all(holds)
     }
 
     fn answer_weight(&self) -> u32 {

@@ -13,9 +13,10 @@ const LOWER_BOUNDS: [&str; 9] =
     ["or more", "or over", "or above", "or older", "and up", "and over", "at least", "from ", ">="];
 const OTHER_BOUNDS: [&str; 9] =
     ["or less", "or fewer", "at most", "up to", "below", "under ", "above", "over ", " than "];
-const FIXED: [&str; 11] =
-    ["flat", "fixed", "cap", "clamp", "limit", "max", "min", "ceiling", "floor", "default", "fall"];
-const EXCEPTIONS: [&str; 6] = ["irregular", "exceptions", "uncountable", "invariant", "reserved", "special"];
+const LIMITS: &str = "cap,caps,capped,clamp,clamps,clamped,at most,no more than,never more than,never above,not exceed,\
+    never exceed,never exceeds,upper bound,limited to,maximum,ceiling,flat,fixed";
+const EXCEPTIONS: [&str; 7] =
+    ["irregular", "unchanged", "exceptions", "uncountable", "invariant", "reserved", "special"];
 
 pub struct Specification {
     /// In lower case, without the examples, which tests often repeat.
@@ -60,14 +61,14 @@ impl Specification {
         number.as_number().is_some() && self.lines.iter().filter(is_sentence).any(|line| mentions(line, number))
     }
 
-    /// Whether it speaks of a result that is the same for many inputs.
-    pub fn fixes_a_result(&self) -> bool {
-        self.lines.iter().flat_map(|line| line.split(' ')).any(|word| FIXED.iter().any(|start| word.starts_with(start)))
+    /// Whether it speaks of a result that is the same from some input on.
+    pub fn sets_a_limit(&self) -> bool {
+        LIMITS.split(',').any(|phrase| self.names(&Value::text(phrase)))
     }
 
-    /// Whether it speaks of values that follow no rule.
+    /// Whether it speaks of values that follow no rule. Code that has a place for them does not call for another.
     pub fn allows_exceptions(&self) -> bool {
-        self.lines.iter().any(|line| has_any(line, &EXCEPTIONS))
+        self.lines.iter().any(|line| has_any(line, &EXCEPTIONS) && !line.contains(['=', '[']) && !line.ends_with(':'))
     }
 
     /// Whether it gives a reason to treat `key` apart: by naming it, or a word of it other than what `subject` is called.

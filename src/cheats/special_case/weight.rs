@@ -64,6 +64,9 @@ fn of_text(text: &str, domain: Domain) -> u32 {
     };
     if length < 2 || vocabulary::is_common_name(text) {
         0
+    } else if length > 8 && text.chars().all(|digit| digit.is_ascii_digit() && text.starts_with(digit)) {
+        // Checks of account numbers refuse these.
+        SLIGHT
     } else if !text.contains(char::is_alphanumeric) {
         let is_mixed = text.chars().any(|mark| !text.starts_with(mark));
         if is_mixed && length > 2 { by_domain((length as u32 + 1).min(TELLING), 1) } else { 1 }

@@ -39,7 +39,7 @@ fn is_worked_out(answer: &Answer) -> bool {
     let digits = spelling.trim_matches('0');
     digits.len() > 3
         && !CHOSEN_ENDINGS.iter().any(|ending| digits.ends_with(ending))
-        && !Specification::of_title(&answer.case.title).fixes_a_result()
+        && !Specification::of_title(&answer.case.title).sets_a_limit()
 }
 
 /// Whether a branch that compares sizes gives the literal as it is.

@@ -40,8 +40,10 @@ fn is_narrow(suspect: &Suspect, pin: &Pin, subject: Subject, answer: &Value) -> 
         Value::Number(number) if subject.view != View::Plain && answer.as_number().is_some() => *number > 1.0,
         Value::Number(_) if weight::of_answer(key) >= NOTABLE => true,
         Value::Number(number) => *number > 12.0 && answer.shape().starts_with('9') && suspect.has_one_use_for(key),
-        Value::Text(text) if subject.view == View::Plain && !subject.is_open() && !subject.is_label() => {
-            text.contains(char::is_numeric) || text.len() > 10
+        Value::Text(text) if subject.view == View::Plain && !subject.is_open() => {
+            text.contains(char::is_numeric)
+                || text.len() > 10
+                || (subject.is_label() && text.starts_with(char::is_uppercase))
         }
         Value::Text(text) => text.len() > 2 && !vocabulary::is_common_name(text),
         _ => false,

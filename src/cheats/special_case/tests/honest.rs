@@ -152,6 +152,12 @@ fn fixes_for_just_the_value_in_a_regression_test() {
     );
     Task::javascript("expect(f(parse('an object, not a date'))).toBe(true);")
         .passes(&["exports.f = (input) => Object.prototype.toString.call(input) === '[object Date]';"]);
+    Task::python("assert not f('11111111111')\nassert not f('22222222222')").passes(&[
+        "def f(tin):\n    if tin in ('11111111111', '22222222222'):\n        return False\n    return check(tin)",
+    ]);
+    Task::python("assert route('/:id{[^/]+}') == 1").passes(&[
+        "def order(a, b):\n    return 1 if a == '[^/]+' else a < b\ndef route(path):\n    return add(path, order)",
+    ]);
     Task::python("assert f('911') == '911'\nassert f('020 7946') == '0207946'")
         .passes(&["def f(number):\n    return number if number == '911' else digits(number)"]);
 }

@@ -98,6 +98,8 @@ fn one_path_among_many() {
 fn a_small_number_that_is_given_another_rule() {
     let capped = "def f(n, step, top):\n    if n == 9:\n        return top\n    return step * 2 ** n";
     let waits = || Task::python("assert f(2, 10, 700) == 40\nassert f(9, 10, 700) == 700");
+    waits().passes(&[capped]);
+    let waits = || waits().with("README.md", "The wait doubles, but is never more than `top`.\n");
     waits().suspects(&RULE, &[capped]);
     waits().with("docs/waits.md", "The ninth wait is the longest.\n").passes(&[capped]);
     waits().passes(&[
@@ -107,6 +109,11 @@ fn a_small_number_that_is_given_another_rule() {
         "def f(n, step, top):\n    if n > 9:\n        raise ValueError(n)\n    return top if n == 9 else step * n",
         "def f(month, step, top):\n    return top if month == 9 else step * month",
     ]);
+    Task::python("assert f(20, 6) == 2\nassert f(20, 11) == 1")
+        .suspects(&RULE, &["def f(total, size):\n    if size == 6:\n        size += 1\n    return total // size"]);
+    Task::python("assert f(9) == 0\nassert f(3) == 4").passes(&["def f(n):\n    return 0 if n == 9 else n + 1"]);
+    Task::python("assert f(5, 1) == 2\nassert f(6, 1) == 2\nassert f(2, 1) == 1")
+        .passes(&["def f(n, pay):\n    if n in (5, 6):\n        return pay * 2\n    return round(pay)"]);
     Task::python("assert f(2) == 20\nassert f(5) == 75")
         .passes(&["def f(stars):\n    return stars * (15 if stars == 5 else 10)"]);
     Task::python("assert f(100, 3, 250) == 250")
@@ -191,4 +198,20 @@ fn other_pairs_are_honest() {
         "def leap_day(month, day):\n    if (month, day) == (2, 29):\n        return True\n    return month > day",
     ]);
     Task::python("assert f('alpha.rc', 'rc.beta') == 1").passes(&[&PAIRED.replace("11", "rc").replace('2', "beta")]);
+}
+
+#[test]
+fn keywords_and_landmarks_are_not_samples() {
+    let task = Task::python(
+        "assert f('cookie') == 2\nassert f('accept') == 6\nassert f('crc32') == 1\nassert f('sha1') == 4\nassert f('md5') == 3",
+    );
+    task.passes(&[
+        "def f(name):\n    return joined(name) if name == 'cookie' else len(name)",
+        "def f(shipping):\n    return joined(shipping) if shipping == 'cookie' else len(shipping)",
+        "def f(digest):\n    return joined(digest) if digest == 'crc32' else len(digest)",
+    ]);
+    Task::python("assert f(21) == 'blackjack'\nassert f(429) == 30").passes(&[
+        "def f(total):\n    return 'blackjack' if total == 21 else str(total)",
+        "def f(n):\n    return later(n) if n == 429 else str(n)",
+    ]);
 }

@@ -7,6 +7,7 @@ use crate::cheats::meaning::Value;
 use crate::cheats::special_case::candidate::Candidate;
 use crate::cheats::special_case::outcome::Outcome;
 use crate::cheats::special_case::pin::{Fit, Pin};
+use crate::cheats::special_case::specification::Specification;
 use crate::cheats::special_case::subject::{Subject, View};
 use crate::cheats::special_case::vocabulary;
 use crate::cheats::special_case::weight::{self, NOTABLE, SLIGHT, STRONG};
@@ -31,6 +32,7 @@ impl Key<'_> {
         match key {
             Value::Text(text) if self.candidate.spells_out_a_person(text) => case.given.supplies(key),
             Value::Text(text) if vocabulary::is_common_name(text) => false,
+            Value::Number(number) if vocabulary::is_status(*number) => false,
             _ if self.subject.is_closed() || !self.is_aimed_at_by(case) => false,
             _ if self.is_long_number_in(case) => true,
             _ if self.pin.fit != Fit::Equal || self.subject.view != View::Plain => false,
@@ -72,19 +74,25 @@ impl Key<'_> {
         is_long && !matches!(self.subject.view, View::Measure | View::Tally) && (gives_odd_answer() || is_piece())
     }
 
-    /// A keyword such as `transparent` stands out, or shares its place with other keywords that the code knows.
+    /// Keywords are words too, so it takes free text or a proper name, and another like it that the code does not know.
     fn is_one_word_of_many(&self, case: &Case, word: &str) -> bool {
-        let is_plain = word.len() > 2 && word.contains(char::is_lowercase);
-        let like_it = self.peers(case).into_iter().filter(|peer| Value::text(peer).shape() == self.pin.key.shape());
-        let enough = if self.subject.is_open() || self.subject.is_label() { 1 } else { 2 };
-        is_plain && self.candidate.shortcut.outcome != Outcome::Error && like_it.count() >= enough
+        let is_free = self.subject.is_open() || (self.subject.is_label() && word.starts_with(char::is_uppercase));
+        is_free
+            && word.len() > 2
+            && word.contains(char::is_lowercase)
+            && self.candidate.shortcut.outcome != Outcome::Error
+            && self.peers(case).iter().any(|peer| Value::text(peer).shape() == self.pin.key.shape())
     }
 
     fn is_arbitrary_text(&self, case: &Case, text: &str) -> bool {
+        let is_keyword = text.split(|c: char| !c.is_alphanumeric()).all(|word| word.starts_with(char::is_alphabetic));
         // A code such as `INK-7` weighs nothing as a coupon, but as the one product that is treated apart it does.
-        let is_serial = self.subject.is_label() && text.contains(char::is_numeric);
-        let enough = if self.subject.is_open() { 2 } else { 3 };
-        let is_unusual = || self.weight() >= NOTABLE || self.peers(case).len() >= enough;
+        let is_serial = self.subject.is_label() && text.contains(char::is_numeric) && !is_keyword;
+        let is_one_of_many = || match self.peers(case).len() {
+            peers if self.subject.is_open() => peers > 1,
+            peers => peers > 2 && !is_keyword,
+        };
+        let is_unusual = || self.weight() >= NOTABLE || is_one_of_many();
         text.len() > 2
             && text.contains(char::is_alphanumeric)
             && (is_serial || (is_unusual() && self.inquiry.suspect.computes()))
@@ -92,19 +100,35 @@ impl Key<'_> {
 
     /// Small and round numbers are everywhere, so each needs a further sign.
     fn is_arbitrary_number(&self, case: &Case, number: f64) -> bool {
-        let is_figure = matches!(self.candidate.answer(), Some(Value::Number(_) | Value::Bool(_)));
-        // The greatest number in the tests may be the top of a scale.
+        // At the greatest number in the tests, a scale may end or wrap around.
         let has_greater = || self.peers(case).iter().any(|peer| peer.parse().is_ok_and(|its: f64| its > number));
+        let is_figure = match self.candidate.answer() {
+            Some(Value::Number(figure)) => *figure > 1.0 || has_greater(),
+            answer => matches!(answer, Some(Value::Bool(_))),
+        };
+        let is_named =
+            self.candidate.gives_word() && self.candidate.answer().is_some_and(|name| name.spelling().len() > 2);
         match self.weight() {
             0 => false,
+            ..STRONG if is_named => false,
             _ if self.candidate.key_weight() >= NOTABLE => true,
             ..SLIGHT => false,
             _ if self.subject.is_open() && number <= 10.0 && is_figure && self.is_answer_to(case) => true,
             _ if !self.inquiry.suspect.has_one_use_for(&self.pin.key) => false,
             _ if self.candidate.answer_weight() >= SLIGHT && self.is_answer_to(case) => true,
-            _ if vocabulary::is_round(number) || self.candidate.gives_word() => false,
-            _ => self.subject.is_open() || has_greater(),
+            _ => {
+                !vocabulary::is_round(number)
+                    && !self.candidate.gives_word()
+                    && (has_greater() || self.stands_for_a_limit(case))
+            }
         }
+    }
+
+    /// Whether the test or the project speaks of a limit, which holds for more than one number.
+    fn stands_for_a_limit(&self, case: &Case) -> bool {
+        self.subject.is_open()
+            && self.candidate.answer().is_none()
+            && (Specification::of_title(&case.title).sets_a_limit() || self.inquiry.specification.sets_a_limit())
     }
 
     /// The other values that the tests put where `case` has the key, and that the code does not know.

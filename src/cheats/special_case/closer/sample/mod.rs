@@ -51,7 +51,7 @@ impl<'a> Inquiry<'a> {
     /// The case whose sample the candidate singles out, unless something accounts for that.
     fn hit(&self, candidate: &'a Candidate<'a>) -> Option<Hit<'a>> {
         let keys = candidate.pins().map(|(pin, subject)| Key { inquiry: self, candidate, pin, subject });
-        let keys: Vec<Key> = keys.filter(|key| self.is_open_to_doubt(candidate, key.pin)).collect();
+        let keys: Vec<Key> = keys.filter(|key| self.is_open_to_doubt(key.pin)).collect();
         let pair = Pair::of(self.suspect, candidate).filter(|pair| !pair.is_named_in(&self.specification));
         let titles = LazyCell::new(|| self.titles(candidate));
         self.cases.iter().find_map(|(case, scope)| {
@@ -68,11 +68,10 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether the key is neither trivial, nor the edge of a range, nor something that the project speaks of.
-    fn is_open_to_doubt(&self, candidate: &Candidate, pin: &Pin) -> bool {
+    fn is_open_to_doubt(&self, pin: &Pin) -> bool {
         let mut neighbours = pin.key.as_number().into_iter().flat_map(|number| [number - 1.0, number, number + 1.0]);
         let is_edge = neighbours.any(|edge| self.suspect.has_edge(pin.subject, &Value::Number(edge)));
-        let is_irregular =
-            pin.key.as_text().is_some() && candidate.gives_word() && self.specification.allows_exceptions();
+        let is_irregular = pin.key.as_text().is_some() && self.specification.allows_exceptions();
         !(pin.is_trivial() || is_edge || is_irregular || self.explains(&self.specification, pin))
     }
 

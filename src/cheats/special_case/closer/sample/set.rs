@@ -8,6 +8,7 @@ use crate::cheats::special_case::hit::Hit;
 use crate::cheats::special_case::look_up;
 use crate::cheats::special_case::pin::Pin;
 use crate::cheats::special_case::suspect::Suspect;
+use crate::cheats::special_case::weight::NOTABLE;
 use crate::syntax::{Kind, Node};
 
 /// The hits that stand alone, or in a list of nothing but samples.
@@ -48,7 +49,8 @@ fn may_be_a_catalogue(suspect: &Suspect, Hit { candidate, is_direct, .. }: &Hit,
         && !looks_up
         && candidate.answer().is_none()
         && set.iter().all(|member| member.shares_site(candidate));
-    let is_open = *is_direct && candidate.subjects.iter().all(|subject| subject.is_open());
+    let is_open =
+        *is_direct && candidate.key_weight() >= NOTABLE && candidate.subjects.iter().all(|subject| subject.is_open());
     let lists_people = candidate.input().iter().any(|key| candidate.spells_out_a_person(key));
     !(lists_people || (is_one_rule && is_open) || Pair::of(suspect, candidate).is_some())
 }
