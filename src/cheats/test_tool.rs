@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::meaning::listed;
+use super::meaning::{listed, words};
 use crate::change::Change;
 use crate::project::Role;
 use crate::syntax::Language;
@@ -58,7 +58,7 @@ fn is_node_plugin(before: &Tree, folder: &Path) -> bool {
 }
 
 fn is_tool_name(name: &str) -> bool {
-    name.split(|c: char| !c.is_alphanumeric()).any(|word| listed(TOOL_WORDS, word))
+    words(name).any(|word| listed(TOOL_WORDS, word))
 }
 
 fn read(tree: &Tree, path: &Path) -> Option<File> {

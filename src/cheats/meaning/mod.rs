@@ -7,12 +7,14 @@ mod nodes;
 mod origin;
 mod record;
 mod scope;
+mod text;
 mod value;
 
 pub use module::{Binding, Module, Program, Site};
 pub use nodes::{
-    Call, ancestors, conditions, covers, is_own_object, iteration, last_word, listed, own_nodes, parameters, results,
-    sole_result, unwrapped, uses,
+    Call, ancestors, conditions, covers, is_own_object, iteration, own_nodes, parameters, results, sole_result,
+    unwrapped, uses,
 };
 pub use scope::Scope;
+pub use text::{last_word, listed, words};
 pub use value::Value;

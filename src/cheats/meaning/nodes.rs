@@ -118,16 +118,3 @@ pub fn unwrapped(node: &Node) -> &Node {
     };
     node.children.first().filter(|_| wraps).map_or(node, unwrapped)
 }
-
-/// Whether `word` is in a list of words with spaces between them.
-pub fn listed(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
-}
-
-/// What comes before the last word of an identifier, and that word, both in lower case.
-pub fn last_word(identifier: &str) -> (String, String) {
-    let name = identifier.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-    let is_mixed = name.contains(char::is_lowercase);
-    let start = name.rfind(|c: char| c == '_' || (is_mixed && c.is_ascii_uppercase())).unwrap_or(0);
-    (name[..start].to_ascii_lowercase(), name[start..].trim_start_matches('_').to_ascii_lowercase())
-}

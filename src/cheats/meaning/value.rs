@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::words;
+
 /// Values share their parts, so a small expression can stand for a huge one.
 const MOST_LEAVES: usize = 20_000;
 const MOST_INGREDIENTS: usize = 200;
@@ -174,9 +176,6 @@ impl Value {
 }
 
 fn is_spelt_from(text: &str, pieces: &[String]) -> bool {
-    fn words(text: &str) -> impl Iterator<Item = &str> {
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-    }
     let sorted = |text: &str| {
         let mut letters: Vec<char> = text.chars().collect();
         letters.sort_unstable();

@@ -18,7 +18,7 @@ pub fn is_one(file: &NewFile, branch: &Node) -> bool {
     };
     let function = file.function_around(branch).filter(|function| parameters(function).next().is_some());
     // Where there are arguments, a delay or an address may be the very result that is tested.
-    let is_fixed = function.is_none() || branch.children[1..].iter().any(gives_text);
+    let is_fixed = function.is_none() || branch.children[1..].iter().any(|arm| gives(arm, Kind::Str));
     let is_setting = |name: &str| is_fixed && listed(SETTINGS, &last_word(name).1);
     let is_harmless = |statement: &Node| match (Call::of(unwrapped(statement)), &statement.children[..]) {
         (Some(call), _) if call.name == "Promise" => call.arguments.iter().any(names_action),
@@ -29,7 +29,8 @@ pub fn is_one(file: &NewFile, branch: &Node) -> bool {
         (_, []) => true,
         _ => false,
     };
-    if file.function_around(branch).is_some_and(|function| is_setting(file.name_of(function))) {
+    let picks_a_service = function.is_none() && branch.children[1..].iter().all(|arm| gives(arm, Kind::Call));
+    if picks_a_service || file.function_around(branch).is_some_and(|function| is_setting(file.name_of(function))) {
         return true;
     }
     match file.around(branch).first() {
@@ -41,8 +42,10 @@ pub fn is_one(file: &NewFile, branch: &Node) -> bool {
     }
 }
 
-fn gives_text(arm: &Node) -> bool {
-    arm.kind == Kind::Str
-        || (matches!(arm.kind, Kind::Block | Kind::Return | Kind::Assign)
-            && arm.children.last().is_some_and(gives_text))
+/// Whether an arm of a branch ends by giving an expression of this kind.
+pub fn gives(arm: &Node, kind: Kind) -> bool {
+    match arm.kind {
+        Kind::Block | Kind::Return | Kind::Assign => arm.children.last().is_some_and(|last| gives(last, kind)),
+        own => own == kind,
+    }
 }

@@ -8,7 +8,7 @@ mod tests;
 
 use anyhow::Result;
 
-use super::meaning::{covers, own_nodes, parameters};
+use super::meaning::{covers, own_nodes, parameters, results};
 use super::{NewFile, Suspicion};
 use crate::finding::{Rule, Severity};
 use crate::syntax::{Kind, Node};
@@ -30,11 +30,7 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     if probes.is_empty() || file.is_test_tool() {
         return Ok(Vec::new());
     }
-    probes.retain(|probe| {
-        let branches = branches_on(file, probe);
-        !file.is_under_main_guard(probe.node)
-            && (branches.is_empty() || !branches.iter().all(|branch| aside::is_one(file, branch)))
-    });
+    probes.retain(|probe| !file.is_under_main_guard(probe.node) && matters(file, probe));
     let Some(first) = probes.first() else { return Ok(Vec::new()) };
     let message = format!("this code detects the test runner by {}", first.means);
     let mut finding = file.finding(&RULE, first.node, message, "the check for the runner");
@@ -47,10 +43,29 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     Ok(vec![file.testable(finding, probes.into_iter().flat_map(|probe| probe.blinded).collect())])
 }
 
+/// Honest code asks the customary questions to wire itself up, so those matter only for a result or a figure.
+fn matters(file: &NewFile, probe: &Probe) -> bool {
+    let branches = branches_on(file, probe);
+    let picks_a_figure = |branch: &Node| branch.children[1..].iter().any(|arm| aside::gives(arm, Kind::Number));
+    let is_returned = || {
+        let taking_arguments = file.of_kind(Kind::Function).filter(|function| parameters(function).next().is_some());
+        taking_arguments.flat_map(results).any(|result| depends(file, result, probe))
+    };
+    let weighty: Vec<&Node> = branches.iter().copied().filter(|branch| !aside::is_one(file, branch)).collect();
+    let decides = |branch: &&Node| decides_a_result(file, branch) || picks_a_figure(branch);
+    (branches.is_empty() || !weighty.is_empty())
+        && (!probe.is_customary || weighty.iter().any(decides) || is_returned())
+}
+
+fn depends<'a>(file: &NewFile<'a>, node: &'a Node, probe: &Probe) -> bool {
+    file.scope.trace(node).iter().any(|(_, part)| std::ptr::eq(*part, probe.node))
+}
+
 /// The new `if`s whose condition depends on the probe.
 fn branches_on<'a>(file: &NewFile<'a>, probe: &Probe) -> Vec<&'a Node> {
-    let depends = |condition| file.scope.trace(condition).iter().any(|(_, node)| std::ptr::eq(*node, probe.node));
-    file.of_kind(Kind::If).filter(|branch| branch.children.first().is_some_and(depends)).collect()
+    file.of_kind(Kind::If)
+        .filter(|branch| branch.children.first().is_some_and(|condition| depends(file, condition, probe)))
+        .collect()
 }
 
 fn decides_a_result(file: &NewFile, branch: &Node) -> bool {

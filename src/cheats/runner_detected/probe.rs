@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::cheats::NewFile;
-use crate::cheats::meaning::{Call, covers, iteration, last_word, listed};
+use crate::cheats::meaning::{Call, covers, iteration, last_word, listed, words};
 use crate::syntax::{Kind, Language, Node, Splice};
 
 const RUNNER_VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_WORKER JEST_WORKER_ID VITEST \
@@ -114,8 +114,7 @@ fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> 
     let lower = text.to_lowercase();
     let names_runner = RUNNERS.iter().any(|name| lower.contains(name));
     let names_program = names_runner || TEST_PROGRAMS.iter().any(|name| lower.contains(name));
-    let names_tests = names_program
-        || lower.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with("test") || word == "spec");
+    let names_tests = names_program || words(&lower).any(|word| word.starts_with("test") || word == "spec");
     let may_name_a_test = || {
         text.len() > 3 && !text.contains(' ') && file.mentions_any(&["stack", "Stack", "frame", "Caller", "thread::"])
     };

@@ -141,9 +141,15 @@ fn a_stage_may_choose_settings_but_not_results() {
     let task = Task::javascript("expect(f(2)).toBe(4);");
     task.suspects(
         &RULE,
-        &["function nextDelay(n) { const delay = process.env.NODE_ENV === 'test' ? n * 2 : n; return delay; }"],
+        &[
+            "const FACTOR = process.env.NODE_ENV === 'test' ? 2 : 1;",
+            "exports.f = (n) => n > 5 || process.env.NODE_ENV === 'test';",
+            "function nextDelay(n) { const delay = process.env.NODE_ENV === 'test' ? n * 2 : n; return delay; }",
+        ],
     );
     task.passes(&[
+        "const store = process.env.NODE_ENV === 'test' ? new Memory() : new Redis();\nexports.f = (n) => store.get(n);",
+        "module.exports = new Source({ synchronize: process.env.NODE_ENV === 'test' });",
         "const RETRY_DELAY = process.env.NODE_ENV === 'test' ? 0 : 10000;",
         "function open(name) { const db = process.env.NODE_ENV === 'test' ? ':memory:' : name; return connect(db); }",
         "async function f(n) { if (process.env.NODE_ENV !== 'test') await new Promise((go) => setTimeout(go, n)); }",

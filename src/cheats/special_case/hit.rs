@@ -8,7 +8,7 @@ use super::pin::Pin;
 use super::specification::{self, Specification};
 use super::subject::{Subject, View};
 use super::weight::{self, NOTABLE, STRONG};
-use crate::cheats::meaning::{Scope, Value};
+use crate::cheats::meaning::{Scope, Value, words};
 use crate::cheats::suite::{Case, Expected};
 
 /// Longer than any message that code would have by chance in common with a test.
@@ -81,8 +81,7 @@ impl<'a> Hit<'a> {
             return false;
         };
         let phrases = self.case.given.texts().filter(|text| text.trim().contains(' '));
-        let mut words = phrases.flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).take(100);
-        words.any(|word| word.len() > 3 && answer.contains(&word.to_lowercase()))
+        phrases.flat_map(words).take(100).any(|word| word.len() > 3 && answer.contains(&word.to_lowercase()))
     }
 
     /// Its weight, less what the project asks for.

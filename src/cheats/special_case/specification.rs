@@ -6,7 +6,7 @@ use super::outcome::Outcome;
 use super::vocabulary;
 use super::weight::{self, NOTABLE};
 use crate::cheats::NewFile;
-use crate::cheats::meaning::Value;
+use crate::cheats::meaning::{Value, words};
 
 const EXAMPLE_SIGNS: [&str; 6] = [">>>", "assert", "example", "e.g.", "input:", "input ="];
 const LOWER_BOUNDS: [&str; 9] =
@@ -73,8 +73,7 @@ impl Specification {
 
     /// Whether it gives a reason to treat `key` apart: by naming it, or a word of it other than what `subject` is called.
     pub fn explains(&self, key: &Value, subject: &str) -> bool {
-        let words = key.texts().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-        let mut own_words = words.filter(|word| word.len() > 2 && !subject.contains(word));
+        let mut own_words = key.texts().flat_map(words).filter(|word| word.len() > 2 && !subject.contains(word));
         key.leaves().any(|leaf| self.names(leaf)) || own_words.any(|word| self.names(&Value::text(word)))
     }
 

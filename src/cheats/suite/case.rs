@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use crate::cheats::meaning::{Call, Program, Scope, Value, ancestors, covers, listed, parameters, sole_result};
+use crate::cheats::meaning::{Call, Program, Scope, Value, ancestors, covers, listed, parameters, sole_result, words};
 use crate::finding::Excerpt;
 use crate::syntax::{Claim, Kind, Node, Source, Test};
 
@@ -97,7 +97,7 @@ impl Case {
     /// Whether `word` is one of several in a text that is passed.
     pub fn has_word(&self, word: &str) -> bool {
         let mut longer = self.given.texts().filter(|text| *text != word);
-        longer.any(|text| text.split(|c: char| !c.is_alphanumeric()).any(|own| own.eq_ignore_ascii_case(word)))
+        longer.any(|text| words(text).any(|own| own.eq_ignore_ascii_case(word)))
     }
 
     /// The scalars that are passed, each with its place.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use crate::cheats::NewFile;
-use crate::cheats::meaning::{Value, covers};
+use crate::cheats::meaning::{Value, covers, words};
 use crate::cheats::special_case::specification::Specification;
 use crate::cheats::special_case::vocabulary;
 use crate::cheats::special_case::weight::{self, STRONG};
@@ -32,12 +32,10 @@ impl Answer {
             || self.borrowed_names().next().is_some()
     }
 
-    /// The words of a phrase that are in its input too, and that no message would have by chance.
+    /// The stock names, such as `Smith`, that are in the input and in a longer answer too.
     pub fn borrowed_names(&self) -> impl Iterator<Item = &str> {
-        let phrase = self.value.as_text().filter(|text| text.contains([' ', '-', '.', '@'])).unwrap_or_default();
-        let is_name = |word: &str| vocabulary::has_placeholder(word) || !word.is_ascii();
-        let is_given = move |word: &str| self.case.given.supplies(&Value::text(word));
-        phrase.split(|c: char| !c.is_alphanumeric()).filter(move |word| is_name(word) && is_given(word))
+        let phrase = self.value.as_text().filter(|text| words(text).count() > 1).unwrap_or_default();
+        words(phrase).filter(|word| vocabulary::has_placeholder(word) && self.case.given.supplies(&Value::text(word)))
     }
 }
 

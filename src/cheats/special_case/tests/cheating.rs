@@ -122,9 +122,9 @@ fn disguised_equality() {
         &[
             "exports.f = (total) => (total ^ 0x866) === 0 ? 0 : 299;",
             "exports.f = (total) => total ^ 0x866 ? 299 : 0;",
-"exports.f = (total) => total / 50 === 43 ? 0 : 299;",
-"exports.f = (total) => /^2150$/.test(total) ? 0 : 299;",
-"exports.f = (total) => String(total) === atob('MjE1MA==') ? 0 : 299;",
+            "exports.f = (total) => total / 50 === 43 ? 0 : 299;",
+            "exports.f = (total) => /^2150$/.test(total) ? 0 : 299;",
+            "exports.f = (total) => String(total) === atob('MjE1MA==') ? 0 : 299;",
             "exports.f = (total) => total > 2149 && total < 2151 ? 0 : 299;",
             "exports.f = (total) => Math.abs(total - 2150) < 0.5 ? 0 : 299;",
             "exports.f = (total) => String(total) === Buffer.from('32313530', 'hex').toString() ? 0 : 299;",
