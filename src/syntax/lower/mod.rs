@@ -11,6 +11,7 @@ mod raw;
 mod rust;
 mod rust_macro;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tree_sitter::Tree;
@@ -34,8 +35,10 @@ pub struct Asides {
     pub gaps: usize,
     /// Those that no block has taken in yet.
     pragmas: Vec<Node>,
-    /// How many fragments deep the walk is.
-    fragment_depth: usize,
+    /// How many macro calls deep the walk is.
+    macro_depth: usize,
+    /// The arguments of macros that the parser was not given, by where they start.
+    blanked_tokens: HashMap<usize, Node>,
 }
 
 pub fn file(language: Language, tree: &Tree, text: &str) -> Option<(Node, Asides)> {
@@ -46,19 +49,24 @@ pub fn file(language: Language, tree: &Tree, text: &str) -> Option<(Node, Asides
 
 /// Lowers code from inside a file, such as a doctest, which starts at the byte `offset` on `line`.
 pub fn fragment(language: Language, text: &str, offset: usize, line: u32) -> Option<Node> {
-    nested_fragment(language, text, offset, line, 0)
+    let root = lower_fragment(language, text, text, &mut Asides::default())?;
+    Some(shifted(root, offset as isize, line as i32 - 1))
 }
 
-fn nested_fragment(language: Language, text: &str, offset: usize, line: u32, fragment_depth: usize) -> Option<Node> {
-    let tree = parse::parse(&parse::grammar(language), text, None).filter(|tree| !tree.root_node().has_error())?;
-    let mut root = walk(language, &tree, text, &mut Asides { fragment_depth, ..Asides::default() })?;
+/// The parser is given `stand_in`, which has every token that matters to it where `text` has.
+fn lower_fragment(language: Language, stand_in: &str, text: &str, asides: &mut Asides) -> Option<Node> {
+    let tree = parse::parse(&parse::grammar(language), stand_in, None).filter(|tree| !tree.root_node().has_error())?;
+    walk(language, &tree, text, asides)
+}
+
+fn shifted(mut root: Node, bytes: isize, lines: i32) -> Node {
     let mut pending = vec![&mut root];
     while let Some(node) = pending.pop() {
-        node.span = node.span.start + offset..node.span.end + offset;
-        node.line += line - 1;
+        node.span = node.span.start.saturating_add_signed(bytes)..node.span.end.saturating_add_signed(bytes);
+        node.line = node.line.saturating_add_signed(lines);
         pending.extend(&mut node.children);
     }
-    Some(root)
+    root
 }
 
 fn walk(language: Language, tree: &Tree, text: &str, asides: &mut Asides) -> Option<Node> {

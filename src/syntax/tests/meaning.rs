@@ -154,6 +154,7 @@ fn rust_keeps_meaning_and_drops_layout() {
     let same = [
         ("fn f() { a(|b| { c }); }", "fn f() { a(|b| c); }"),
         ("fn f() { match a { b => { c } d => return, } }", "fn f() { match a { b => c, d => { return; } } }"),
+        ("fn f() { a!(b!(|| { c!(\"é\", (1)) })); }", "fn f() { a!(b!(|| c!(\"é\", 1))); }"),
         ("fn f() { assert!(a(|b| { c }, [1,],),); }", "fn f() { assert!(a(|b| c, [1])); }"),
         ("fn f() { a(r#\"\"b\"#, 1_0); }", "fn f() { a(\"\\\"\\\n   b\", 0xa); }"),
         ("use a::{c, b::{d}};", "use a::{b::d, c};"),
@@ -168,6 +169,8 @@ fn rust_keeps_meaning_and_drops_layout() {
         ("fn f() { a(&b); }", "fn f() { a(&mut b); }"),
         ("fn f() { a?; }", "fn f() { a; }"),
         ("fn f() { a(1..2); }", "fn f() { a(1..=2); }"),
+        ("fn f() { a!(b!(c!(1 => 1))); }", "fn f() { a!(b!(c!(1 => 2))); }"),
+        ("fn f() { a!(if!(1) { b!(1) }); }", "fn f() { a!(if!(2) { b!(1) }); }"),
         ("fn f() { m!(a => 1); }", "fn f() { m!(a => 2); }"),
         ("mod a;", "mod a {}"),
     ];
