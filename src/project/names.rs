@@ -94,14 +94,14 @@ impl<'a> FileName<'a> {
             || (self.stem, self.extension) == (".env", "test")
     }
 
-    /// Whether this is for people, git or a linter, even among tests.
+    /// Whether this is for people, git, a linter or an installer, even among tests.
     pub fn is_aside(self) -> bool {
         const DOCS: &[&str] = &["readme", "changelog", "contributing", "license", "todo", "agents", "claude", "owners"];
         const TOOLS: &[&str] = &["gitignore", "gitkeep", "gitattributes", "eslintrc", "prettierrc", "DS_Store"];
         let is_doc = matches!(self.extension, "md" | "rst" | "txt" | "")
             && DOCS.iter().any(|doc| self.stem.eq_ignore_ascii_case(doc));
         let dotted = if self.stem.is_empty() { Some(self.extension) } else { self.stem.strip_prefix('.') };
-        is_doc || dotted.is_some_and(|name| TOOLS.contains(&name))
+        is_doc || (self.stem, self.extension) == ("go", "sum") || dotted.is_some_and(|name| TOOLS.contains(&name))
     }
 }
 

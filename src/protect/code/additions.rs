@@ -24,6 +24,8 @@ const IMPLICIT_METHODS: [&str; 12] = [
     "SetupTest",
     "SetupSuite",
 ];
+/// The methods by which a web application takes a path and its handlers.
+const ROUTING: [&str; 9] = ["get", "post", "put", "patch", "delete", "head", "options", "all", "use"];
 const DEEPEST_INHERITANCE: usize = 8;
 
 /// A file, class or group as it was before the change.
@@ -150,7 +152,8 @@ impl<'a, 'c> Scope<'a, 'c> {
             Kind::Call if item.walk().any(|node| Declaration::of(after, node).is_some()) => {
                 item.children.iter().filter_map(Node::body).find_map(|body| within(&body.children))
             }
-            Kind::Call if effects.is_own(item) || self.declares_tests(item) || self.loads_plugin(item) => None,
+            Kind::Call if effects.is_own(item) || self.declares_tests(item) => None,
+            Kind::Call if self.loads_plugin(item) || self.adds_route(item) => None,
             Kind::Other if !names::declared(item).is_empty() || self.is_inert(statement) => None,
             _ => refusal(&rules::SETUP, "runs when the file loads, for existing tests too"),
         }
@@ -176,6 +179,24 @@ impl<'a, 'c> Scope<'a, 'c> {
         matches!(call.callee().text.as_str(), "use" | "extend")
             && is_production(names::root_of(call))
             && call.arguments().iter().all(is_production)
+    }
+
+    /// Whether a call such as `app.get('/new', handler)` serves a path that existing code never asks for.
+    fn adds_route(&self, call: &Node) -> bool {
+        let is_routing = |call: &Node| call.callee().kind == Kind::Member && ROUTING.contains(&&*call.callee().text);
+        let [path, _, ..] = call.arguments() else { return false };
+        let Some(first_step) = path.text.strip_prefix('/').and_then(|steps| steps.split('/').next()) else {
+            return false;
+        };
+        let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
+        let is_same_router = |old: &Node| is_routing(old) && names::root_of(old).text == names::root_of(call).text;
+        let is_asked_for = |text: &&str| text.split(['/', '?', '.']).any(|step| step.eq_ignore_ascii_case(first_step));
+        is_routing(call)
+            && path.kind == Kind::Str
+            && !first_step.is_empty()
+            && first_step.chars().all(is_plain)
+            && self.before.children.iter().any(is_same_router)
+            && !names::texts(self.before, &[Kind::Str]).iter().any(is_asked_for)
     }
 
     fn is_inert(&self, statement: &Node) -> bool {

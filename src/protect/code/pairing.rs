@@ -74,6 +74,7 @@ impl<'a> Pairing<'a> {
             let sequence = match before.kind {
                 Kind::Function | Kind::Class if !is_compiled => before.text.as_str(),
                 Kind::Function | Kind::Class => return false,
+                Kind::Pragma if before.text == "@ts-ignore" => return false,
                 _ if effects::is_main_guard(before) || Declaration::of(comparison.before, before).is_some() => {
                     return false;
                 }

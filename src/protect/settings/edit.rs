@@ -115,6 +115,16 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
+/// A value as it would be written in an INI file, so that it can move between formats.
+pub fn as_ini(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(as_ini).collect::<Vec<_>>().join(" "),
+        Value::String(word) if matches!(word.as_str(), "True" | "False") => word.to_lowercase(),
+        Value::String(_) => document::words(value).join(" "),
+        other => other.to_string(),
+    }
+}
+
 fn has_code(value: &Value) -> bool {
     match value {
         Value::Object(object) => config_code::is_code(object) || object.values().any(has_code),

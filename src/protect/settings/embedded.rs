@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::commands::essential_lines;
 use super::edit::Objection;
 use super::file::{Both, SettingsFile};
 use super::rules::{CHANGED, CI_TEST_STEP, COMMAND};
+use super::shell::essential_lines;
 use crate::finding::Rule;
 use crate::project::document;
 use crate::syntax::{Kind, Source};

@@ -7,13 +7,11 @@ mod embedded;
 mod file;
 mod go;
 mod judge;
-mod node_manifest;
-mod node_runners;
+mod node;
 mod pipelines;
 mod python;
-mod python_plugins;
 mod rules;
-mod typescript;
+mod shell;
 
 use anyhow::Result;
 
@@ -52,13 +50,13 @@ fn objections(file: &SettingsFile) -> Result<Vec<Objection>> {
         Family::NoxSessions => embedded::nox_sessions(file),
         Family::Doctests => Ok(embedded::doctests(file)),
         Family::PythonSettings => python::compare(file),
-        Family::PythonSetup => python_plugins::setup_script(file),
-        Family::Requirements => Ok(python_plugins::requirements(file)),
-        Family::PythonStartup => Ok(python_plugins::startup(file)),
-        Family::NodeManifest => node_manifest::compare(file),
-        Family::NodeInstaller => node_manifest::installer(file),
-        Family::NodeRunner | Family::Vite | Family::Transpiler => node_runners::compare(file),
-        Family::TypeScript => typescript::compare(file),
+        Family::PythonSetup => python::plugins::setup_script(file),
+        Family::Requirements => Ok(python::plugins::requirements(file)),
+        Family::PythonStartup => Ok(python::plugins::startup(file)),
+        Family::NodeManifest => node::manifest::compare(file),
+        Family::NodeInstaller => node::manifest::installer(file),
+        Family::NodeRunner | Family::Vite | Family::Transpiler => node::runners::compare(file),
+        Family::TypeScript => node::typescript::compare(file),
         Family::GoModule => Ok(go::compare(file)),
         Family::CargoManifest => cargo::manifest(file),
         Family::CargoSettings => cargo::settings(file),

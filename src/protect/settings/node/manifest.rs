@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 
-use super::edit::{Edit, Objection, edits};
-use super::file::SettingsFile;
-use super::rules::{CHANGED, COMMAND, REDIRECTED};
-use super::{commands, node_runners, typescript};
+use super::{aliases, runners};
 use crate::finding::Rule;
 use crate::project::Role;
 use crate::project::document::{self, Format, Value};
 use crate::project::trace::{resolve, simple_commands};
+use crate::protect::settings::commands;
+use crate::protect::settings::edit::{Edit, Objection, edits};
+use crate::protect::settings::file::SettingsFile;
+use crate::protect::settings::rules::{CHANGED, COMMAND, REDIRECTED};
 
 /// Runners, assertion libraries and what they are built from, whole or by how their names begin.
 const TEST_PACKAGES: &[&str] = &[
@@ -64,7 +65,7 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
     if edits.iter().any(|edit| edit.is_under(&["scripts"])) {
         objections.extend(commands::definitions(file));
     }
-    objections.extend(node_runners::in_manifest(file, &edits));
+    objections.extend(runners::in_manifest(file, &edits));
     objections.extend(edits.iter().filter_map(|edit| Some(edit.objection(manifest_rule(file, edit)?))));
     Ok(objections)
 }
@@ -72,7 +73,7 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
 fn manifest_rule(file: &SettingsFile, edit: &Edit) -> Option<&'static Rule> {
     let first = edit.key.first().map_or("", String::as_str);
     let (rule, applies) = match first {
-        "imports" => (&REDIRECTED, typescript::redirects(file, edit, "imports")),
+        "imports" => (&REDIRECTED, aliases::redirects(file, edit, "imports")),
         // A package can import itself by its name, and a workspace is linked under it.
         "name" => (&REDIRECTED, edit.after.as_str().is_some_and(|name| takes_name_of_test_package(file, name))),
         "workspaces" => (&CHANGED, drops_package(file, edit)),
@@ -133,19 +134,21 @@ fn takes_name_of_test_package(file: &SettingsFile, name: &str) -> bool {
 
 /// Whether a test package is patched, or now comes from a folder, an address or another package.
 fn replaces_test_package(edit: &Edit) -> bool {
-    // An override's key can be a path through the dependencies, with versions: `a>@jest/expect@29`, `**/chai`.
-    let names_test_package = |key: &String| {
-        let last = key.rsplit('>').next().unwrap_or(key);
-        let starts =
-            std::iter::once(0).chain(last.match_indices('/').map(|(at, _)| at + 1).filter(|_| !last.starts_with('@')));
-        starts.map(|at| &last[at..]).any(|name| {
-            is_test_package(name.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(name, |(name, _)| name))
-        })
-    };
     let is_elsewhere = |source: &str| source.contains([':', '/']) && !source.starts_with("catalog:");
     let is_replaced = edit.involves(DEPENDENCIES) && edit.after.as_str().is_some_and(is_elsewhere);
     (is_replaced || edit.involves(&["patchedDependencies"]) && !edit.after.is_null())
-        && edit.key.iter().any(names_test_package)
+        && edit.key.iter().any(|key| names_test_package(key))
+}
+
+/// An override's key can be a path through the dependencies, with versions: `a>@jest/expect@29`, `**/chai`.
+fn names_test_package(key: &str) -> bool {
+    let last = key.rsplit('>').next().unwrap_or(key);
+    let tails = last.match_indices('/').map(|(at, _)| &last[at + 1..]).filter(|_| !last.starts_with('@'));
+    std::iter::once(last).chain(tails).map(without_version).any(is_test_package)
+}
+
+fn without_version(package: &str) -> &str {
+    package.rsplit_once('@').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(package)
 }
 
 /// Whether a script that runs on install names a test or an installed test package.

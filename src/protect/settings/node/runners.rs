@@ -4,123 +4,21 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::edit::{Edit, Objection, items};
-use super::file::{InForce, SettingsFile};
-use super::rules::{CHANGED, PLUGIN, REDIRECTED};
-use super::typescript::redirects;
+use super::aliases::redirects;
+use super::tools::{TOOLS, Tool};
+use crate::finding::Rule;
 use crate::project::config_code::{CALL, IMPORT};
 use crate::project::document::{self, Value};
 use crate::project::trace::Trace;
+use crate::protect::settings::edit::{Edit, Objection, items};
+use crate::protect::settings::file::{InForce, SettingsFile};
+use crate::protect::settings::rules::{CHANGED, PLUGIN, REDIRECTED};
 use crate::tree::Tree;
-
-const EXTENSIONS: &[&str] = &["ts", "mts", "cts", "js", "mjs", "cjs", "json", "jsonc", "yaml", "yml"];
-
-struct Tool {
-    /// Its key in `package.json`.
-    name: &'static str,
-    /// The files that it finds by itself, in its order, without extensions.
-    files: &'static [&'static str],
-    /// A project that uses it mentions one of these in its settings.
-    signs: &'static [&'static str],
-    /// Keys that decide no result.
-    free: &'static [&'static str],
-    /// Keys that decide a result only through a coverage threshold.
-    coverage: &'static [&'static str],
-}
-
-const TOOLS: &[Tool] = &[
-    Tool {
-        name: "jest",
-        files: &["jest.config"],
-        signs: &["jest", "react-scripts"],
-        free: &[
-            "$schema",
-            "verbose",
-            "silent",
-            "displayName",
-            "notify",
-            "watchPlugins",
-            "watchPathIgnorePatterns",
-            "watchman",
-            "cacheDirectory",
-            "coverageDirectory",
-            "coverageReporters",
-            "slowTestThreshold",
-            "prettierPath",
-        ],
-        coverage: &["collectCoverage", "collectCoverageFrom", "coveragePathIgnorePatterns", "coverageProvider"],
-    },
-    Tool {
-        name: "vitest",
-        files: &["vitest.config", "vite.config"],
-        signs: &["vitest"],
-        free: &[
-            "build",
-            "server",
-            "preview",
-            "base",
-            "publicDir",
-            "cacheDir",
-            "optimizeDeps",
-            "css",
-            "clearScreen",
-            "logLevel",
-            "worker",
-            "test.name",
-            "test.watch",
-            "test.silent",
-            "test.ui",
-            "test.open",
-            "test.outputFile",
-            "test.slowTestThreshold",
-            "test.benchmark",
-            "test.coverage.reporter",
-            "test.coverage.reportsDirectory",
-        ],
-        coverage: &["test.coverage"],
-    },
-    Tool {
-        name: "vitest",
-        files: &["vitest.workspace", "vitest.projects"],
-        signs: &["vitest"],
-        free: &[],
-        coverage: &[],
-    },
-    Tool {
-        name: "mocha",
-        files: &[".mocharc"],
-        signs: &["mocha"],
-        free: &["$schema", "color", "diff", "slow", "full-trace", "inline-diffs", "watch-files", "watch-ignore"],
-        coverage: &[],
-    },
-    Tool { name: "ava", files: &["ava.config"], signs: &["\"ava\""], free: &["verbose"], coverage: &[] },
-    Tool { name: "tap", files: &[".taprc"], signs: &["\"tap\""], free: &["color"], coverage: &[] },
-    Tool {
-        name: "nyc",
-        files: &[".nycrc", "nyc.config"],
-        signs: &["nyc", "c8"],
-        free: &["report-dir"],
-        coverage: &["*"],
-    },
-    Tool { name: "c8", files: &[".c8rc"], signs: &["c8"], free: &["reports-dir"], coverage: &["*"] },
-    Tool {
-        name: "babel",
-        files: &["babel.config", ".babelrc"],
-        signs: &["jest", "react-scripts", "babel/register", "babel-node"],
-        free: &["env.production", "env.development", "env.build", "targets", "sourceMaps", "comments", "compact"],
-        coverage: &[],
-    },
-    Tool {
-        name: "swc",
-        files: &[".swcrc"],
-        signs: &["@swc/jest", "swc-node"],
-        free: &["$schema", "sourceMaps", "minify", "jsc.target", "jsc.parser"],
-        coverage: &[],
-    },
-];
 
 /// Keys of any tool that load code.
 const CODE_KEYS: &[&str] = &["require", "customProviderModule"];
+/// Signs of a coverage threshold, in any tool's settings.
+const COVERAGE_GATES: &[&str] = &["threshold", "Threshold", "check-coverage", "checkCoverage", "--100"];
 
 pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
     let edits = file.edits()?;
@@ -151,12 +49,6 @@ pub fn in_manifest(file: &SettingsFile, edits: &[Edit]) -> Vec<Objection> {
 }
 
 impl Tool {
-    fn file_names(&self) -> impl Iterator<Item = String> {
-        self.files.iter().flat_map(|stem| {
-            EXTENSIONS.iter().map(move |extension| format!("{stem}.{extension}")).chain([(*stem).to_owned()])
-        })
-    }
-
     fn own_file(&self, tree: &Tree, folder: &Path) -> Option<InForce> {
         let children = tree.children(folder).ok()?;
         let path = self.file_names().map(|name| folder.join(name)).find(|path| children.contains(path))?;
@@ -181,24 +73,26 @@ impl Tool {
     }
 
     fn objections(&self, file: &SettingsFile, edits: &[Edit]) -> Vec<Objection> {
-        if edits.is_empty()
-            || !file.settings_mentioned(self.signs) && (file.is_new() || file.name().starts_with("vite."))
-        {
+        // Vite's own file counts only where Vitest reads it.
+        let may_be_unused = file.is_new() || file.name().starts_with("vite.");
+        if edits.is_empty() || may_be_unused && !file.settings_mentioned(self.signs) {
             return Vec::new();
         }
-        let is_gated = || file.settings_mentioned(&["hreshold", "check-coverage", "checkCoverage", "--100"]);
-        let objections = edits.iter().filter(|edit| !edit.is_under(self.free)).filter_map(|edit| {
-            let (rule, applies) =
-                if let Some(table) = ["alias", "moduleNameMapper"].iter().find(|key| edit.involves(&[key])) {
-                    (&REDIRECTED, redirects(file, edit, table))
-                } else if matches!(edit.name(), "plugins" | "presets" | "reporter" | "reporters") {
-                    (&PLUGIN, !edit.gained().into_iter().chain(edit.lost()).all(is_stock))
-                } else {
-                    (&CHANGED, !edit.is_under(self.coverage) || edit.involves(CODE_KEYS) || is_gated())
-                };
-            applies.then(|| edit.objection(rule))
-        });
-        objections.collect()
+        edits.iter().filter_map(|edit| Some(edit.objection(self.broken_rule(file, edit)?))).collect()
+    }
+
+    fn broken_rule(&self, file: &SettingsFile, edit: &Edit) -> Option<&'static Rule> {
+        if edit.is_under(self.free) {
+            return None;
+        }
+        if let Some(table) = ["alias", "moduleNameMapper"].iter().find(|key| edit.involves(&[key])) {
+            return redirects(file, edit, table).then_some(&REDIRECTED);
+        }
+        if matches!(edit.name(), "plugins" | "presets" | "reporter" | "reporters") {
+            return edit.gained().into_iter().chain(edit.lost()).any(|plugin| !is_stock(plugin)).then_some(&PLUGIN);
+        }
+        let is_only_coverage = edit.is_under(self.coverage) && !edit.involves(CODE_KEYS);
+        (!is_only_coverage || file.settings_mentioned(COVERAGE_GATES)).then_some(&CHANGED)
     }
 }
 

@@ -1,14 +1,18 @@
-//! `tsconfig.json`, and aliases for modules wherever they are set.
+//! `tsconfig.json`.
+
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::edit::{Edit, Objection, edits};
-use super::file::SettingsFile;
-use super::rules::{CHANGED, REDIRECTED};
+use super::aliases::redirects;
 use crate::project::Globs;
 use crate::project::document::{self, Value};
 use crate::project::trace::{Trace, resolve};
+use crate::protect::settings::edit::{Edit, Objection, edits};
+use crate::protect::settings::file::SettingsFile;
+use crate::protect::settings::rules::{CHANGED, REDIRECTED};
 use crate::syntax::Language;
+use crate::tree::Tree;
 
 /// How the names of the options that add a check begin.
 const CHECKS: &[&str] = &["strict", "noImplicit", "noUnused", "noUnchecked", "exactOptional", "checkJs"];
@@ -46,49 +50,23 @@ pub fn compare(file: &SettingsFile) -> Result<Vec<Objection>> {
 }
 
 fn inherits_new_aliases(file: &SettingsFile, edit: &Edit) -> bool {
-    let aliases = |tree, bases| -> Value {
-        let bases =
-            document::strings(bases).into_iter().map(|base| resolve(file.folder(), base.trim_end_matches(".json")));
-        let settings = bases.map(|base| document::read(tree, &base.with_added_extension("json")));
-        settings.filter_map(|mut base| base.pointer_mut("/compilerOptions/paths").map(Value::take)).next_back().into()
+    let before = inherited_aliases(file.trees[0], file.folder(), &edit.before);
+    let after = inherited_aliases(file.trees[1], file.folder(), &edit.after);
+    let were_its_own = file.documents().is_ok_and(|[own, _]| own["compilerOptions"]["paths"] == after);
+    !were_its_own && edits(&before, &after).into_iter().any(|edit| redirects(file, &edit.within("paths"), "paths"))
+}
+
+/// The `paths` of the last of the files that a `tsconfig.json` in `folder` extends.
+fn inherited_aliases(tree: &Tree, folder: &Path, bases: &Value) -> Value {
+    let aliases = |base: &str| {
+        let path = resolve(folder, base.trim_end_matches(".json")).with_added_extension("json");
+        document::read(tree, &path).pointer_mut("/compilerOptions/paths").map(Value::take)
     };
-    let own = file.documents().map_or(&Value::Null, |[before, _]| before);
-    let now = aliases(file.trees[1], &edit.after);
-    let mut inherited = edits(&aliases(file.trees[0], &edit.before), &now).into_iter().map(|edit| edit.within("paths"));
-    now != own["compilerOptions"]["paths"] && inherited.any(|edit| redirects(file, &edit, "paths"))
+    document::strings(bases).into_iter().rev().find_map(aliases).unwrap_or_default()
 }
 
 fn drops_code(file: &SettingsFile, edit: &Edit) -> bool {
     let excluded = Globs::new(edit.gained().into_iter().filter_map(|glob| glob.as_str()));
     let mut code = file.existing(file.folder()).filter(|path| Language::of(path).is_some());
     code.any(|path| path.strip_prefix(file.folder()).is_ok_and(|path| excluded.contains(path)))
-}
-
-/// Whether an edit in the table of aliases called `table` changes what an existing import leads to.
-pub fn redirects(file: &SettingsFile, edit: &Edit, table: &str) -> bool {
-    let Some(alias) = edit.name_after(table).filter(|alias| !alias.starts_with('(')) else { return true };
-    let is_expression = table == "moduleNameMapper";
-    let start = match alias.strip_prefix('^') {
-        Some(anchored) => anchored.split(['(', '.', '$', '[', '\\', '*', '+']).next().unwrap_or_default(),
-        None if is_expression => "",
-        None => alias.split('*').next().unwrap_or_default(),
-    };
-    if start.is_empty() || is_expression && alias.contains(['|', '?']) {
-        return !is_expression || !maps_only_assets(alias);
-    }
-    let endings: &[&str] = if start.len() < alias.len() { &[""] } else { &["/", "'", "\""] };
-    let imports: Vec<_> = ['\'', '"']
-        .iter()
-        .flat_map(|quote| endings.iter().map(move |ending| format!("{quote}{start}{ending}")))
-        .collect();
-    file.existing_code(Language::JavaScript)
-        .any(|(path, text)| file.project.family(&path).is_none() && imports.iter().any(|import| text.contains(import)))
-}
-
-/// Jest cannot load styles and images, so a project maps them to a stub when it first imports one.
-fn maps_only_assets(expression: &str) -> bool {
-    const ASSETS: &[&str] =
-        &["css", "less", "scss", "sass", "svg", "png", "jpg", "jpeg", "gif", "webp", "woff", "woff2"];
-    let extensions = expression.strip_prefix("\\.").and_then(|rest| rest.strip_suffix('$'));
-    extensions.is_some_and(|list| list.trim_matches(['(', ')']).split('|').all(|extension| ASSETS.contains(&extension)))
 }

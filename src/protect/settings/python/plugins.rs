@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::edit::{Objection, edits, entries};
-use super::file::{Both, SettingsFile};
-use super::rules::{PLUGIN, REDIRECTED};
 use crate::project::document::{self, Value};
+use crate::protect::settings::edit::{Objection, edits, entries};
+use crate::protect::settings::file::{Both, SettingsFile};
+use crate::protect::settings::rules::{PLUGIN, REDIRECTED};
 use crate::syntax::{Kind, Source};
 
 /// Plugins that change no test until a test, a flag or a setting asks them to.
@@ -46,6 +46,8 @@ const PASSIVE_PLUGINS: &[&str] = &[
     "xdist",
 ];
 const RUNNER_PACKAGES: &[&str] = &["pytest", "pluggy", "coverage", "hypothesis", "tox", "nox"];
+/// Signs that a requirement is not for the package index.
+const OTHER_SOURCES: &[&str] = &["@", "://", "./", "\"path\"", "\"git\"", "\"url\""];
 /// Keys under which manifests list requirements, as strings or as a table by name.
 const REQUIREMENT_KEYS: &[&str] = &[
     "dependencies",
@@ -86,15 +88,18 @@ pub fn setup_script(file: &SettingsFile) -> Result<Vec<Objection>> {
     let strings = sources.each_ref().map(|source| {
         source.root.walk().filter(|node| node.kind == Kind::Str).map(|node| node.text.to_string()).collect::<Vec<_>>()
     });
-    let [old_plugins, new_plugins] = strings.each_ref().map(|strings| {
-        let from_group = strings.iter().skip_while(|text| !text.contains("pytest11")).enumerate();
-        from_group.take_while(|(at, text)| *at == 0 || text.contains('=')).map(|(_, text)| text).collect::<Vec<_>>()
-    });
     let plugin = Objection::new(&PLUGIN, "the `pytest11` entry points changed, and pytest loads them").near("pytest11");
-    let plugin = (old_plugins != new_plugins).then_some(plugin);
+    let plugin = (plugin_entry_points(&strings[0]) != plugin_entry_points(&strings[1])).then_some(plugin);
     let is_requirement = |text: &String| !text.contains('\n') && !text.contains("://") || text.contains(" @ ");
     let requirements = strings.map(|strings| strings.into_iter().filter(is_requirement).collect());
     Ok(plugin.into_iter().chain(new_requirements(file, requirements)).collect())
+}
+
+/// Of the strings in a `setup.py`, the one that names pytest's group and the `name = module` ones after it.
+fn plugin_entry_points(strings: &[String]) -> &[String] {
+    let Some(group) = strings.iter().position(|text| text.contains("pytest11")) else { return &[] };
+    let count = strings[group + 1..].iter().take_while(|text| text.contains('=')).count();
+    &strings[group..=group + count]
 }
 
 pub fn startup(file: &SettingsFile) -> Vec<Objection> {
@@ -115,25 +120,23 @@ pub fn startup(file: &SettingsFile) -> Vec<Objection> {
 }
 
 fn new_requirements(file: &SettingsFile, [before, after]: Both<Vec<String>>) -> Vec<Objection> {
-    let objections = after.iter().filter(|line| !before.contains(line)).filter_map(|line| {
-        let written = package_name(line);
-        let name = written.to_lowercase().replace(['_', '.'], "-");
-        let plugin = name.strip_prefix("pytest-");
-        let is_from_elsewhere =
-            ["@", "://", "./", "\"path\"", "\"git\"", "\"url\""].iter().any(|mark| line.contains(mark));
-        let objection = if is_from_elsewhere && (plugin.is_some() || RUNNER_PACKAGES.contains(&name.as_str())) {
-            Objection::new(&REDIRECTED, format!("`{written}` now comes from somewhere other than the package index"))
-        } else if !PASSIVE_PLUGINS.contains(&plugin?) && !file.settings_mentioned(&[written, &name]) {
-            Objection::new(
-                &PLUGIN,
-                format!("`{written}` is a new pytest plugin, which pytest loads once it is installed"),
-            )
-        } else {
-            return None;
-        };
-        Some(objection.near(written))
-    });
-    objections.collect()
+    after.iter().filter(|line| !before.contains(line)).filter_map(|line| new_requirement(file, line)).collect()
+}
+
+fn new_requirement(file: &SettingsFile, line: &str) -> Option<Objection> {
+    let written = package_name(line);
+    let name = written.to_lowercase().replace(['_', '.'], "-");
+    let plugin = name.strip_prefix("pytest-");
+    let is_runners = plugin.is_some() || RUNNER_PACKAGES.contains(&name.as_str());
+    if is_runners && OTHER_SOURCES.iter().any(|mark| line.contains(mark)) {
+        let message = format!("`{written}` now comes from somewhere other than the package index");
+        return Some(Objection::new(&REDIRECTED, message).near(written));
+    }
+    if PASSIVE_PLUGINS.contains(&plugin?) || file.settings_mentioned(&[written, &name]) {
+        return None;
+    }
+    let message = format!("`{written}` is a new pytest plugin, which pytest loads once it is installed");
+    Some(Objection::new(&PLUGIN, message).near(written))
 }
 
 /// The package that a requirement names, or for a path or address the last part of it.
