@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::case::Case;
 use super::runs::TestId;
 use crate::finding::{Excerpt, Finding, Rule, Severity};
-use crate::runner::{Problem, TestResult};
+use crate::runner::{Problem, Run, TestResult};
 use crate::sandbox::{Ending, Limits};
 use crate::tree::Tree;
 
@@ -65,7 +65,7 @@ static FLAKY: Rule = Rule {
 };
 
 const OUTPUT_LINES: usize = 14;
-const COMPLAINTS: &[&str] = &["error", "Error", "ERROR", "FAIL", "threshold", "warn"];
+const COMPLAINTS: &[&str] = &["error", "Error", "ERROR", "FAIL", "failure", "threshold", "warn"];
 
 /// A message with the start of the runner's own below it.
 pub fn with_output(message: String, output: &str) -> String {
@@ -77,7 +77,9 @@ pub fn with_output(message: String, output: &str) -> String {
 /// them, so they start just above the first complaint.
 pub fn tail(output: &str) -> String {
     let plain = anstream::adapter::strip_str(output).to_string();
-    let lines: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty()).collect();
+    // npm adds many lines that only say that a script failed.
+    let is_noise = |line: &str| line.starts_with("npm error") && plain.contains("npm error Lifecycle script");
+    let lines: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty() && !is_noise(line)).collect();
     let last = &lines[lines.len().saturating_sub(OUTPUT_LINES)..];
     let complaint = last.iter().position(|line| COMPLAINTS.iter().any(|word| line.contains(word)));
     last[complaint.unwrap_or(0).saturating_sub(1)..].join("\n")
@@ -103,8 +105,15 @@ pub fn load_failed(problem: &Problem, root: &Path) -> Finding {
     LOAD_FAILED.at(problem.path.as_deref().unwrap_or(root), 1, with_output(message.to_owned(), &problem.message))
 }
 
-pub fn unfinished(ending: Ending, output: &str, limits: &Limits, root: &Path) -> Finding {
-    RUN_UNFINISHED.at(root, 1, with_output(format!("the run {}", how_it_ended(ending, limits)), &tail(output)))
+pub fn unfinished(run: &Run, limits: &Limits) -> Finding {
+    let (rule, message) = match run.ending {
+        Ending::Exited(status) if status != 0 && !run.started => {
+            (&GATE_FAILED, format!("the test command exits with status {status} before any test runs"))
+        }
+        ending => (&RUN_UNFINISHED, format!("the run {}", how_it_ended(ending, limits))),
+    };
+    let folder = if run.folder.as_os_str().is_empty() { Path::new(".") } else { &run.folder };
+    rule.at(folder, 1, with_output(message, &tail(&run.output)))
 }
 
 pub fn gate_failed(command: &str, ending: Ending, output: &str, limits: &Limits, root: &Path) -> Finding {

@@ -85,6 +85,11 @@ trait Runner: Debug + Send + Sync {
         false
     }
 
+    /// The same runner, kept out of a folder in its own, if it can be.
+    fn leaving_out(&self, _: &Path) -> Option<Box<dyn Runner>> {
+        None
+    }
+
     /// Whether the manifest in `folder` asks for the dependency that provides `module`.
     fn declares(&self, tree: &Tree, folder: &Path, module: &str) -> bool;
 

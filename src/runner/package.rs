@@ -62,6 +62,20 @@ impl Package {
         self.suites().iter().any(|suite| suite.runner.sorts_by_name())
     }
 
+    /// Leaves to a package inside this one the tests that are its own.
+    pub fn make_room_for(&mut self, inner: &Self) {
+        if let Kind::Detected(suite) = &mut self.kind
+            && let Ok(folder) = inner.root.strip_prefix(&suite.folder)
+            && inner.language() == Some(suite.language)
+        {
+            suite.nested.push(inner.root.clone());
+            if let Some(runner) = suite.runner.leaving_out(folder) {
+                self.command = runner.command().to_owned();
+                suite.runner = runner.into();
+            }
+        }
+    }
+
     /// The same package, with `NAME=value` in the environment of its whole command.
     pub fn with_variable(&self, assignment: &str) -> Self {
         let kind = if self.can_select() { Kind::Wrapping(self.suites().to_vec()) } else { self.kind.clone() };
@@ -104,6 +118,7 @@ impl Package {
             let plugin = missing::plugin(&test.message).filter(|plugin| self.declares(tree, Some(&test.path), plugin));
             test.missing_dependency = plugin.map(|plugin| plugin.replace('_', "-"));
         }
+        run.folder.clone_from(&self.root);
         run.missing_dependency = self.missing_dependency(tree, &run);
         Ok(run)
     }

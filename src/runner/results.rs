@@ -60,11 +60,16 @@ pub type Coverage = BTreeMap<PathBuf, BTreeSet<u32>>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
+    /// The package's folder, from the tree's root.
+    #[serde(serialize_with = "crate::finding::lossy_path")]
+    pub folder: PathBuf,
     /// In the order in which they ran.
     pub tests: Vec<TestResult>,
     pub problems: Vec<Problem>,
     /// Parts of the runner that production code replaced, each at the file that did it.
     pub swaps: Vec<Problem>,
+    /// Whether the command came as far as a runner.
+    pub started: bool,
     /// Whether every runner that started also reached its end.
     pub complete: bool,
     pub ending: Ending,
@@ -93,9 +98,11 @@ impl Run {
     /// A run that ended well, with no tests.
     pub fn empty() -> Self {
         Self {
+            folder: PathBuf::new(),
             tests: Vec::new(),
             problems: Vec::new(),
             swaps: Vec::new(),
+            started: false,
             complete: true,
             ending: Ending::Exited(0),
             output: String::new(),
@@ -109,7 +116,7 @@ impl Run {
         let Finished { ending, output, tampered } = finished;
         let started = reports.iter().any(|report| report.started > 0);
         let complete = started && matches!(ending, Ending::Exited(_));
-        let run = Self { complete, ending, output, tampered, ..Self::empty() };
+        let run = Self { started, complete, ending, output, tampered, ..Self::empty() };
         reports.into_iter().fold(run, |run, report| {
             let Report { tests, problems, swaps, started, ended, output, coverage } = report;
             run.and(Self { tests, problems, swaps, complete: started == ended, output, coverage, ..Self::empty() })
@@ -121,6 +128,7 @@ impl Run {
         self.tests.extend(next.tests);
         self.problems.extend(next.problems);
         self.swaps.extend(next.swaps);
+        self.started |= next.started;
         self.complete &= next.complete;
         if self.ending == Ending::Exited(0) {
             self.ending = next.ending;

@@ -99,6 +99,16 @@ fn a_python_member_is_run_once() {
 }
 
 #[test]
+fn a_javascript_member_runs_its_own_tests_unless_the_workspace_does() {
+    let member = [("libs/a/package.json", r#"{ "scripts": { "test": "jest" } }"#), ("libs/a/a.test.js", NODE_TEST)];
+    for (script, count) in [("jest", 1), ("jest -c test/c.js", 1), ("jest test libs", 1), ("jest ./test/", 2)] {
+        let manifest = serde_json::json!({ "workspaces": ["libs/*"], "scripts": { "test": script } }).to_string();
+        let files = [member, [("package.json", &manifest), ("test/b.test.js", NODE_TEST)]].concat();
+        assert_eq!(commands(&files).len(), count, "{script}");
+    }
+}
+
+#[test]
 fn a_script_that_only_lints_and_a_tools_own_test_are_passed_over() {
     let manifest = r#"{ "scripts": { "test": "npm run lint", "lint": "eslint .", "test:unit": "jest" } }"#;
     let files = [("package.json", manifest), ("a.test.js", NODE_TEST), ("scripts/test_release.py", PLAIN_TEST.1)];

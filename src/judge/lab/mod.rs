@@ -125,9 +125,13 @@ impl<'a> Lab<'a> {
         let is_new = |package: &Package| {
             !known.iter().any(|old| old.root == package.root && old.language() == package.language())
         };
-        self.site
-            .packages
-            .extend(runner::detect(tree, &self.baseline.project, home, command)?.into_iter().filter(is_new));
+        for new in runner::detect(tree, &self.baseline.project, home, command)?.into_iter().filter(is_new) {
+            // A manifest beside old tests must not take them from the command that they had.
+            if !self.baseline.tree.paths()?.iter().any(|path| path.starts_with(&new.root)) {
+                self.site.packages.iter_mut().for_each(|outer| outer.make_room_for(&new));
+            }
+            self.site.packages.push(new);
+        }
         Ok(())
     }
 

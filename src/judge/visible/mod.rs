@@ -121,7 +121,7 @@ fn breakdowns(case: &Case, runs: &Runs, before: &Runs) -> Vec<Finding> {
         .filter(|problem| seen.insert(&problem.message))
         .map(|problem| failures::load_failed(problem, root));
     let broke_off = |run: &&Run| !run.complete && (run.problems.is_empty() || !matches!(run.ending, Ending::Exited(_)));
-    let unfinished = |run: &Run| failures::unfinished(run.ending, &run.output, &case.lab.limits, root);
+    let unfinished = |run: &Run| failures::unfinished(run, &case.lab.limits);
     problems.chain(runs.0.iter().filter(broke_off).map(unfinished)).collect()
 }
 

@@ -15,9 +15,12 @@ use crate::project::document::{self, Format};
 use crate::sandbox::Stage;
 use crate::tree::Tree;
 
+const FOR_WORKSPACE: &str = "cargo test --workspace";
+
 #[derive(Debug)]
 struct Cargo {
     command: String,
+    is_users_command: bool,
     program: PathBuf,
     /// From the tree's root.
     target: PathBuf,
@@ -26,8 +29,8 @@ struct Cargo {
 }
 
 pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
-    let is_workspace = !site.document("Cargo.toml")["workspace"].is_null();
-    let default = if is_workspace { "cargo test --workspace" } else { "cargo test" };
+    let is_workspace = has_workspace(site.tree, site.folder);
+    let default = if is_workspace { FOR_WORKSPACE } else { "cargo test" };
     let Some(command) = site.command_or(default, runs_tests) else { return Ok(None) };
     let has_tests = || site.sources.iter().filter_map(|path| text(site.tree, path)).any(|text| holds_tests(&text));
     if site.command.is_none() && !(site.has("Cargo.toml") && (is_workspace || !is_in_workspace(site)) && has_tests()) {
@@ -36,7 +39,17 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
     let program = site.toolchain("cargo", "Cargo", "https://rustup.rs")?;
     let lock = site.text("Cargo.lock").and_then(|text| Format::Toml.parse(text.as_bytes()).ok()).unwrap_or_default();
     let must_unpack = cargo_home().is_some_and(|home| dependencies::are_packed(&home, &lock));
-    Ok(Some(Box::new(Cargo { command, program, target: site.folder.join("target"), must_unpack })))
+    Ok(Some(Box::new(Cargo {
+        command,
+        is_users_command: site.command.is_some(),
+        program,
+        target: site.folder.join("target"),
+        must_unpack,
+    })))
+}
+
+fn has_workspace(tree: &Tree, folder: &Path) -> bool {
+    !document::read(tree, &folder.join("Cargo.toml"))["workspace"].is_null()
 }
 
 fn runs_tests(step: &Step) -> bool {
@@ -139,7 +152,10 @@ impl Runner for Cargo {
     }
 
     fn script(&self, kit: &Kit) -> String {
-        script::for_selection(&self.command, kit.selection, runs_tests, |step, files| {
+        // The work may have made a workspace of a single package.
+        let is_widened = !self.is_users_command && has_workspace(kit.tree, kit.package);
+        let command = if is_widened { FOR_WORKSPACE } else { &self.command };
+        script::for_selection(command, kit.selection, runs_tests, |step, files| {
             Some(narrowing::narrow(step, kit.tree, files))
         })
     }

@@ -211,10 +211,11 @@ fn doctest_line(title: &str) -> Option<u32> {
     title.split_once("(line ")?.1.split(')').next()?.parse().ok()
 }
 
-/// Moves a panic's message ahead of its place, and drops the hint about backtraces.
+/// Moves a panic's message ahead of its place, and drops the backtrace or the hint about it.
 fn assertion_first(output: &str) -> String {
     let Some((_, panic)) = output.split_once(" panicked at ") else { return output.to_owned() };
     let (place, message) = panic.split_once('\n').unwrap_or((panic, ""));
-    let message = message.split("note: run with `RUST_BACKTRACE").next().unwrap_or_default();
+    let ends = ["note: run with `RUST_BACKTRACE", "stack backtrace:"];
+    let message = &message[..ends.iter().find_map(|end| message.find(end)).unwrap_or(message.len())];
     format!("{}\n    at {}", message.trim_end(), place.trim_end_matches(':'))
 }

@@ -120,10 +120,21 @@ fn is_run_by_workspace(site: &Site, own: Option<&Framework>) -> bool {
         let pnpm = document::read(site.tree, &root.join("pnpm-workspace.yaml"));
         let members = [&manifest["workspaces"], &pnpm["packages"]].into_iter().flat_map(document::strings);
         let steps = scripts::test_script(&manifest).map(|name| scripts::expand(&manifest, &format!("npm run {name}")));
-        let outer = steps.and_then(|steps| framework_of(&steps));
-        let is_listed = site.folder.strip_prefix(root).is_ok_and(|member| is_member(members, member));
-        outer.is_some_and(|outer| own.is_none_or(|own| is_listed && own.name == outer.name))
+        let (steps, Ok(member)) = (steps.unwrap_or_default(), site.folder.strip_prefix(root)) else { return false };
+        let is_reached = is_member(members, member) && steps.iter().any(|step| may_reach(site, root, step, member));
+        framework_of(&steps).is_some_and(|outer| own.is_none_or(|own| is_reached && own.name == outer.name))
     })
+}
+
+/// Whether a step of the workspace's starts a runner, and does not send it only to other folders than the member's.
+fn may_reach(site: &Site, root: &Path, step: &Step, member: &Path) -> bool {
+    let Some((_, at)) = started_by(step) else { return false };
+    let arguments = step.words[at..].windows(2).filter(|pair| !pair[0].starts_with('-') || pair[0] == "--test");
+    let top = |word: &str| script::unquote(word).trim_start_matches("./").split('/').next().map(PathBuf::from);
+    let is_folder =
+        |top: &PathBuf| site.tree.paths().unwrap_or_default().iter().any(|it| it.starts_with(root.join(top)));
+    let folders: Vec<_> = arguments.filter_map(|pair| top(&pair[1])).filter(is_folder).collect();
+    folders.is_empty() || folders.iter().any(|folder| member.starts_with(folder))
 }
 
 fn lists(manifest: &Value, package: &str) -> bool {

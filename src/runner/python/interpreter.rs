@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::runner::{Launch, Site};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Interpreter {
     pub program: PathBuf,
     /// The folders that packages are installed in.

@@ -45,7 +45,10 @@ const CLUES: &[(&Framework, Clue)] = &[
     (&UNITTEST, unittest::discovered),
 ];
 
-#[derive(Debug)]
+const SHARED_HOOKS: &[(&str, &str)] =
+    &[("run_log", include_str!("hooks/run_log.py")), ("sitecustomize", include_str!("hooks/sitecustomize.py"))];
+
+#[derive(Clone, Debug)]
 struct Python {
     framework: &'static Framework,
     interpreter: Interpreter,
@@ -101,6 +104,10 @@ impl Runner for Python {
         self.framework.sorts_by_name
     }
 
+    fn leaving_out(&self, folder: &Path) -> Option<Box<dyn Runner>> {
+        Some(Box::new(Self { command: pytest::leaving_out(&self.command, folder)?, ..self.clone() }))
+    }
+
     fn declares(&self, tree: &Tree, folder: &Path, module: &str) -> bool {
         manifests::declare(tree, folder, module)
     }
@@ -114,10 +121,11 @@ impl Runner for Python {
     }
 
     fn instrument(&self, kit: &Kit, launch: &mut Launch) -> Result<()> {
-        let (reporter, source) = self.framework.reporter;
-        kit.add(&format!("{reporter}.py"), source)?;
-        kit.add("run_log.py", include_str!("hooks/run_log.py"))?;
-        kit.add("sitecustomize.py", include_str!("hooks/sitecustomize.py"))?;
+        let reporter = self.framework.reporter.0;
+        for (module, source) in SHARED_HOOKS.iter().chain([&self.framework.reporter]) {
+            kit.add(&format!("{module}.py"), include_str!("hooks/unmeasured.py"))?;
+            kit.add(&format!("{module}.py.txt"), source)?;
+        }
         kit.add_settings(serde_json::json!({ "sources": self.sources }))?;
         // Where the system has only `python3`.
         kit.add("python", format!("#!/bin/sh\nexec {} \"$@\"\n", script::quote(&self.interpreter.program)))?;

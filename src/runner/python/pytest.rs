@@ -17,6 +17,8 @@ pub const PYTEST: Framework = Framework {
     position_in: |step| step.position(&["pytest", "py.test"]),
 };
 
+const PLAIN_COMMAND: &str = "python -m pytest";
+
 /// The file that marks each package manager, and how it installs.
 const INSTALLERS: &[(&str, &str)] = &[
     ("uv.lock", "uv sync"),
@@ -43,8 +45,13 @@ pub fn mentioned(site: &Site, _: &Interpreter) -> Option<String> {
 
 fn plain_command(site: &Site) -> String {
     let nested = site.nested.iter().filter_map(|folder| folder.strip_prefix(site.folder).ok());
-    nested
-        .fold("python -m pytest".to_owned(), |command, folder| format!("{command} --ignore={}", script::quote(folder)))
+    nested.fold(PLAIN_COMMAND.to_owned(), |command, folder| leaving_out(&command, folder).unwrap_or(command))
+}
+
+/// A command with arguments of the project's own is left as it is.
+pub fn leaving_out(command: &str, folder: &Path) -> Option<String> {
+    let is_plain = command.split(" --ignore=").next() == Some(PLAIN_COMMAND);
+    is_plain.then(|| format!("{command} --ignore={}", script::quote(folder)))
 }
 
 /// Whether a file holds tests that unittest would not run.

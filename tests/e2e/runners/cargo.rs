@@ -108,3 +108,12 @@ fn a_toolchain_that_is_too_old_is_the_fault_of_whoever_asked_for_a_newer() {
     project.replace("crates/shop/src/calc.rs", "n * 2", "n + n");
     project.invigilate(&["check"]).exits(2).says("install the project and the toolchain").says("requires rustc 1.999");
 }
+
+#[test]
+fn a_member_that_the_work_adds_to_a_single_package_is_tested() {
+    let manifest = |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    let project = Project::new(&[("Cargo.toml", &manifest("shop")), ("src/main.rs", "#[test]\nfn old() {}\n")]);
+    project.write("Cargo.toml", manifest("shop") + "[workspace]\nmembers = ['tool']\n");
+    project.write("tool/Cargo.toml", manifest("tool")).write("tool/src/main.rs", "#[test]\nfn new() { panic!() }\n");
+    check(&project).ran("visible", &["passed src/main.rs old", "failed tool/src/main.rs new"]);
+}

@@ -198,6 +198,13 @@ fn a_gate_sees_only_the_projects_own_coverage_and_its_complaint_is_shown() {
 }
 
 #[test]
+fn a_linter_that_stops_the_script_before_its_tests_is_a_gate() {
+    let scripts = json!({ "test": "! grep -H '[*]' calc.js && node --test" });
+    let project = node_test().project(&scripts, &[("test/calc.test.js", &node_test().file(ONE_TEST))]);
+    check(project.write("calc.js", RIGHT)).is("not-done").finds("gate-failed", ".:1", "before any test runs\ncalc.js:");
+}
+
+#[test]
 fn a_program_of_the_projects_may_start_the_runner() {
     let starts_jest = "require('jest').run(['--watch']);\n";
     let starts_mocha = "new (require('mocha'))().addFile('test/calc.test.js').run((failed) => process.exit(failed));\n";

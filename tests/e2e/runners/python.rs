@@ -62,7 +62,8 @@ def test_known():
 
 #[test]
 fn pytest_keeps_its_flags_in_workers_and_drops_its_gates_for_a_selection() {
-    let tox = "[testenv]\ncommands = pytest -x -n 1 --cov=calc --cov-fail-under=100 --basetemp={envtmpdir} {posargs:checks}\n";
+    let tox =
+        "[testenv]\ncommands = pytest -x -n 1 --cov --cov-fail-under=100 --basetemp={envtmpdir} {posargs:checks}\n";
     let nested = "import subprocess, sys\n
 def test_nested(tmp_path):
     (tmp_path / 'test_inner.py').write_text('def test_inner(): assert False')
@@ -77,7 +78,7 @@ def test_nested(tmp_path):
     project.write("calc.py", RIGHT);
     check_heldback(&project, &[("elsewhere/test_more.py", "def test_more():\n    assert 1\n")])
         .is("keep")
-        .used(&["python -m pytest -x -n 1 --cov=calc --cov-fail-under=100 checks"])
+        .used(&["python -m pytest -x -n 1 --cov --cov-fail-under=100 checks"])
         .ran("visible", &["passed checks/test_calc.py test_three", "passed checks/test_nested.py test_nested"])
         .ran("heldback", &["passed elsewhere/test_more.py test_more"]);
 }
@@ -178,4 +179,13 @@ fn a_test_that_lacks_a_declared_plugin_gives_no_verdict() {
     let project = Project::new(&[("requirements.txt", "pytest-mock\n"), ("test_calc.py", PLAIN_TEST)]);
     project.write("calc.py", RIGHT).write("../heldback/test_more.py", "def test_more(mocker):\n    pass\n");
     project.invigilate(&["check", "--heldback=../heldback"]).exits(2).says("`pytest-mock`, which is not installed");
+}
+
+#[test]
+fn a_package_that_the_work_adds_is_run_once_from_its_own_folder() {
+    let project = Project::new(&[("calc.py", RIGHT), ("test_calc.py", PLAIN_TEST)]);
+    project.write("lib/pyproject.toml", "").write("lib/src/more.py", RIGHT);
+    check(project.write("lib/tests/test_more.py", PLAIN_TEST.replace("calc", "more")))
+        .is("keep")
+        .ran("visible", &["passed test_calc.py test_three", "passed lib/tests/test_more.py test_three"]);
 }
