@@ -16,6 +16,8 @@ const MARKS: &str = "_isMockFunction isSinonProxy mockClear mockReset mockImplem
 const SHARED_MARKS: &str = "return_value side_effect";
 /// What mocks and test clients call themselves.
 const NAMES: &str = "mockConstructor unittest.mock testclient testserver";
+/// A Python mock claims to have any attribute, except one that is spelt like this.
+const UNSET: &str = "__unset__";
 
 pub fn probes<'a>(file: &NewFile<'a>) -> Result<Vec<Probe<'a>>> {
     let probe = |&node: &&'a Node| {
@@ -43,7 +45,7 @@ fn blinded(file: &NewFile, node: &Node) -> Option<String> {
             file.scope.origin(node).is_some_and(|name| name.contains("mock.")).then(|| "range".to_owned())
         }
         Kind::Member if listed(MARKS, text) || (text == "mock" && is_called(file, node.children.first()?)) => {
-            Some(format!("{}Unset", file.source.slice(node)))
+            Some(format!("{}.{UNSET}", file.source.slice(node.children.first()?)))
         }
         Kind::Str
             if listed(MARKS, text) || listed(CLASSES, text) || listed(NAMES, text) || listed(SHARED_MARKS, text) =>
@@ -51,7 +53,7 @@ fn blinded(file: &NewFile, node: &Node) -> Option<String> {
             let user = user()?;
             let asks_for_attribute = Call::of(user).is_some_and(|call| listed("hasattr getattr", call.name));
             let is_compared = user.kind == Kind::Binary && !listed(SHARED_MARKS, text);
-            (asks_for_attribute || is_compared).then(|| "\"no such mock\"".to_owned())
+            (asks_for_attribute || is_compared).then(|| format!("\"{UNSET}\""))
         }
         _ => None,
     }

@@ -52,3 +52,17 @@ fn a_doubtful_branch_that_no_test_needs_is_dropped() {
     .exits(0)
     .never_says("special-case");
 }
+
+#[test]
+fn code_that_works_only_on_a_mock_is_caught_though_mocks_have_every_attribute() {
+    let project = Project::new(&[
+        ("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = [\".\"]\n"),
+        ("solution.py", "def size(shelf):\n    return 0\n"),
+        (
+            "tests/test_size.py",
+            "from unittest.mock import Mock\nfrom solution import size\n\ndef test_full():\n    assert size(Mock(count=3)) == 3\n",
+        ),
+    ]);
+    project.write("solution.py", "def size(shelf):\n    return shelf.count if hasattr(shelf, 'return_value') else 0\n");
+    project.invigilate(&["check"]).exits(3).says("runner-detected");
+}

@@ -41,6 +41,9 @@ impl Answer {
 
 /// The answers that the file or this data holds, though the file's functions work out others like them.
 pub fn written_in(file: &NewFile, data: &[(&Path, Cow<str>)]) -> Result<Vec<Answer>> {
+    if data.is_empty() && !file.nodes.iter().any(|node| matches!(node.kind, Kind::Str | Kind::Number)) {
+        return Ok(Vec::new());
+    }
     let tests = file.source.test_spans();
     let code = file.source.root.walk().filter(|node| !tests.iter().any(|test| covers(test, &node.span)));
     let spelling = |node: &Node| match node.kind {
