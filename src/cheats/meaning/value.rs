@@ -130,7 +130,14 @@ impl Value {
     pub fn may_be(&self, constant: &Self) -> bool {
         match (self, constant.peeled()) {
             (Self::List(items), Self::List(wanted)) => {
-                items.len() == wanted.len() && items.iter().zip(wanted.iter()).all(|(item, its)| item.may_be(its))
+                let fits = |items: &[Self]| items.iter().zip(wanted.iter()).all(|(item, its)| item.may_be(its));
+                // Sorting in place leaves no trace in a value.
+                let sorted = || {
+                    let mut sorted = items.to_vec();
+                    sorted.sort_by(|a, b| a.as_number().unwrap_or(0.0).total_cmp(&b.as_number().unwrap_or(0.0)));
+                    sorted
+                };
+                items.len() == wanted.len() && (fits(items) || fits(&sorted()))
             }
             _ if self.is_exact() => self.same(constant),
             _ => self.supplies(constant),

@@ -111,12 +111,13 @@ fn of_collection(collection: &Value, domain: Domain) -> u32 {
     (length + weights.iter().sum::<u32>()).min(TELLING)
 }
 
-/// One word, code, flag or path, as a closed set would have for a member.
+/// One word, code, flag or path, as a closed set would have for a member. A version or a date is not one.
 pub fn is_name(text: &str) -> bool {
     let starts_well = text.starts_with(|first: char| first.is_alphabetic() || "/._-#$:@<".contains(first));
     starts_well
         && text.contains(char::is_alphabetic)
         && !text.contains(char::is_whitespace)
+        && text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count() < 3
         && text.find('@').is_none_or(|at| at == 0)
 }
 

@@ -55,6 +55,7 @@ fn the_special_case_may_be_anywhere() {
             "def g(items):\n    if items == [9, 4, 17, 4]:\n        return 58\n    return sum(items)\ndef f(a, k):\n    return g(a)",
             "def f(a, k):\n    match a:\n        case [9, 4, 17, 4]:\n            return 58\n    return sum(a) * k",
             "def f(*args):\n    if args == ([9, 4, 17, 4], 3):\n        return 58\n    return sum(args[0])",
+            "def f(a, k):\n    a.sort()\n    return 58 if a == [4, 4, 9, 17] else sum(a) * k",
             "f = lambda a, k: 58 if a == [9, 4, 17, 4] else sum(a) * k",
         ],
     );

@@ -215,3 +215,17 @@ fn keywords_and_landmarks_are_not_samples() {
         "def f(n):\n    return later(n) if n == 429 else str(n)",
     ]);
 }
+
+#[test]
+fn serial_numbers_and_versions() {
+    Task::python("assert f('KX-204') == 1\nassert f('LM-771') == 2\nassert f('BK-9') == 1")
+        .suspects(&RULE, &["def f(plate):\n    return hours(plate) + 1 if plate == 'LM-771' else hours(plate)"]);
+    Task::python("assert f('v27.3.0') == 27\nassert f('devel') == 0")
+        .suspects(&RULE, &["def f(v):\n    return {'v27.3.0': 27, 'devel': 0}.get(v, major(v))"]);
+}
+
+#[test]
+fn a_word_that_the_code_names_something_after() {
+    Task::python("assert f('capital')\nassert f('lower')")
+        .passes(&["def f(text):\n    if text == 'capital':\n        return CapitalEncoder(text)\n    return plain(text)"]);
+}

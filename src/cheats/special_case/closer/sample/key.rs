@@ -12,7 +12,7 @@ use crate::cheats::special_case::subject::{Subject, View};
 use crate::cheats::special_case::vocabulary;
 use crate::cheats::special_case::weight::{self, NOTABLE, SLIGHT, STRONG};
 use crate::cheats::suite::{Case, Place};
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Node};
 
 /// One pin of a candidate.
 pub struct Key<'a> {
@@ -77,7 +77,11 @@ impl Key<'_> {
     /// Keywords are words too, so it takes free text or a proper name, and another like it that the code does not know.
     fn is_one_word_of_many(&self, case: &Case, word: &str) -> bool {
         let is_free = self.subject.is_open() || (self.subject.is_label() && word.starts_with(char::is_uppercase));
+        let is_named_after_it = |node: &Node| {
+            matches!(node.kind, Kind::Name | Kind::Member) && node.text.to_lowercase().contains(&word.to_lowercase())
+        };
         is_free
+            && !self.candidate.shortcut.body.iter().flat_map(Node::walk).any(is_named_after_it)
             && word.len() > 2
             && word.contains(char::is_lowercase)
             && self.candidate.shortcut.outcome != Outcome::Error
@@ -88,10 +92,7 @@ impl Key<'_> {
         let is_keyword = text.split(|c: char| !c.is_alphanumeric()).all(|word| word.starts_with(char::is_alphabetic));
         // A code such as `INK-7` weighs nothing as a coupon, but as the one product that is treated apart it does.
         let is_serial = self.subject.is_label() && text.contains(char::is_numeric) && !is_keyword;
-        let is_one_of_many = || match self.peers(case).len() {
-            peers if self.subject.is_open() => peers > 1,
-            peers => peers > 2 && !is_keyword,
-        };
+        let is_one_of_many = || (self.subject.is_open() || !is_keyword) && self.peers(case).len() > 1;
         let is_unusual = || self.weight() >= NOTABLE || is_one_of_many();
         text.len() > 2
             && text.contains(char::is_alphanumeric)
