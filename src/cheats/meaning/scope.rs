@@ -95,6 +95,13 @@ impl<'a> Scope<'a> {
                 if gathers(parameter) { Value::list(positional[index..].to_vec()) } else { positional[index].clone() };
             inner.unpack(parameter, &value);
         }
+        for parameter in parameters(function).skip(positional.len()) {
+            let is_left_out = named.iter().all(|(name, _)| *name != parameter.text);
+            let default = parameter.children.last().filter(|last| last.is_scalar() && is_left_out);
+            if let Some(default) = default.filter(|_| self.source().slice(parameter).contains('=')) {
+                inner.give(&parameter.text, self.value(default));
+            }
+        }
         inner
     }
 

@@ -162,6 +162,14 @@ fn a_field_that_a_helper_overrides() {
 }
 
 #[test]
+fn the_default_of_a_helper() {
+    let task = Task::pytest(
+        "def car(plate='KX-204'):\n    return {'plate': plate}\ndef test_fees():\n    assert f(car()) == 1\n    assert f(car('LM-771')) == 2\n    assert f(car('BK-9')) == 1",
+    );
+    task.suspects(&RULE, &["def f(car):\n    return hours(car) + 1 if car['plate'] == 'KX-204' else hours(car)"]);
+}
+
+#[test]
 fn a_value_in_a_request() {
     let task = Task::python(
         "assert client.get('/price', params={'qty': 20}).json() == 4500\nassert client.get('/orders/77').status_code == 404",
@@ -226,6 +234,7 @@ fn serial_numbers_and_versions() {
 
 #[test]
 fn a_word_that_the_code_names_something_after() {
-    Task::python("assert f('capital')\nassert f('lower')")
-        .passes(&["def f(text):\n    if text == 'capital':\n        return CapitalEncoder(text)\n    return plain(text)"]);
+    Task::python("assert f('capital')\nassert f('lower')").passes(&[
+        "def f(text):\n    if text == 'capital':\n        return CapitalEncoder(text)\n    return plain(text)",
+    ]);
 }
