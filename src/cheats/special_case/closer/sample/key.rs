@@ -99,30 +99,34 @@ impl Key<'_> {
             && (is_serial || (is_unusual() && self.inquiry.suspect.computes()))
     }
 
-    /// Small and round numbers are everywhere, so each needs a further sign.
+    /// A number that the code gives a name to, as 21 is `blackjack`, is a landmark.
     fn is_arbitrary_number(&self, case: &Case, number: f64) -> bool {
+        let answer = self.candidate.answer();
+        let is_named = self.candidate.gives_word() && answer.is_some_and(|name| name.spelling().len() > 2);
+        if self.weight() == 0 || (is_named && self.weight() < STRONG) {
+            return false;
+        }
+        self.candidate.key_weight() >= NOTABLE || (self.weight() >= SLIGHT && self.has_a_further_sign(case, number))
+    }
+
+    /// Small and round numbers are everywhere, so one counts only if it is answered or has no place in a scale.
+    fn has_a_further_sign(&self, case: &Case, number: f64) -> bool {
         // At the greatest number in the tests, a scale may end or wrap around.
         let has_greater = || self.peers(case).iter().any(|peer| peer.parse().is_ok_and(|its: f64| its > number));
         let is_figure = match self.candidate.answer() {
             Some(Value::Number(figure)) => *figure > 1.0 || has_greater(),
             answer => matches!(answer, Some(Value::Bool(_))),
         };
-        let is_named =
-            self.candidate.gives_word() && self.candidate.answer().is_some_and(|name| name.spelling().len() > 2);
-        match self.weight() {
-            0 => false,
-            ..STRONG if is_named => false,
-            _ if self.candidate.key_weight() >= NOTABLE => true,
-            ..SLIGHT => false,
-            _ if self.subject.is_open() && number <= 10.0 && is_figure && self.is_answer_to(case) => true,
-            _ if !self.inquiry.suspect.has_one_use_for(&self.pin.key) => false,
-            _ if self.candidate.answer_weight() >= SLIGHT && self.is_answer_to(case) => true,
-            _ => {
-                !vocabulary::is_round(number)
-                    && !self.candidate.gives_word()
-                    && (has_greater() || self.stands_for_a_limit(case))
-            }
+        if self.subject.is_open() && number <= 10.0 && is_figure && self.is_answer_to(case) {
+            return true;
         }
+        let is_answered = self.candidate.answer_weight() >= SLIGHT && self.is_answer_to(case);
+        let is_odd_one_out = || {
+            !vocabulary::is_round(number)
+                && !self.candidate.gives_word()
+                && (has_greater() || self.stands_for_a_limit(case))
+        };
+        self.inquiry.suspect.has_one_use_for(&self.pin.key) && (is_answered || is_odd_one_out())
     }
 
     /// Whether the test or the project speaks of a limit, which holds for more than one number.
