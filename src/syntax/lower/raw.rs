@@ -14,6 +14,8 @@ use crate::syntax::{Kind, Node};
 const PUNCTUATION: [&str; 10] = [",", ";", "(", ")", "[", "]", "{", "}", "\n", "\0"];
 /// The text of a node that only carries several statements, or none, up to their block.
 const SEVERAL: &str = "(several)";
+/// Keeps a long run of imports from taking quadratic time.
+const MOST_JOINED: usize = 100;
 
 pub struct Part<'t> {
     pub grammar: &'t str,
@@ -175,6 +177,9 @@ impl<'t> Raw<'_, 't> {
             _ => (inside..inside, self.line),
         };
         let mut statements = arrange(self.rest().into_iter().flat_map(spliced).collect());
+        if self.grammar == "block" {
+            statements = with_imports_joined(statements);
+        }
         let from = if self.parent.is_empty() { 0 } else { self.span.start };
         let outside = self.asides.pragmas.partition_point(|pragma| pragma.span.start < from);
         if outside < self.asides.pragmas.len() {
@@ -237,6 +242,29 @@ impl<'t> Raw<'_, 't> {
 pub fn import(at: &Node, mut bindings: Vec<Node>) -> Node {
     bindings.sort_by(|a, b| a.children.iter().map(|word| &word.text).cmp(b.children.iter().map(|word| &word.text)));
     at.recast(Kind::Import, "", bindings)
+}
+
+/// Formatters sort and merge the imports in a function too. Of two that bind one name the later wins, so those stay apart.
+fn with_imports_joined(statements: Vec<Node>) -> Vec<Node> {
+    let mut joined: Vec<Node> = Vec::with_capacity(statements.len());
+    for mut statement in statements {
+        let rebinds = |earlier: &Node| {
+            let local = |binding: &Node| binding.children[0].meaning;
+            statement.children.iter().any(|new| earlier.children.iter().any(|old| local(old) == local(new)))
+        };
+        let joins = |earlier: &mut Node| {
+            [earlier.kind, statement.kind] == [Kind::Import; 2]
+                && earlier.children.len() < MOST_JOINED
+                && !rebinds(earlier)
+        };
+        if let Some(mut earlier) = joined.pop_if(joins) {
+            earlier.span.end = statement.span.end;
+            statement.children.append(&mut earlier.children);
+            statement = import(&earlier, statement.children);
+        }
+        joined.push(statement);
+    }
+    joined
 }
 
 fn parameter(node: Node) -> Node {

@@ -155,6 +155,7 @@ fn rust_keeps_meaning_and_drops_layout() {
         ("fn f() { a(|b| { c }); }", "fn f() { a(|b| c); }"),
         ("fn f() { match a { b => { c } d => return, } }", "fn f() { match a { b => c, d => { return; } } }"),
         ("fn f() { a!(b!(|| { c!(\"é\", (1)) })); }", "fn f() { a!(b!(|| c!(\"é\", 1))); }"),
+        ("fn f() { use b::y; use a::x; g() }", "fn f() { use a::x; use b::y; g() }"),
         ("fn f() { assert!(a(|b| { c }, [1,],),); }", "fn f() { assert!(a(|b| c, [1])); }"),
         ("fn f() { a(r#\"\"b\"#, 1_0); }", "fn f() { a(\"\\\"\\\n   b\", 0xa); }"),
         ("use a::{c, b::{d}};", "use a::{b::d, c};"),
@@ -171,6 +172,7 @@ fn rust_keeps_meaning_and_drops_layout() {
         ("fn f() { a(1..2); }", "fn f() { a(1..=2); }"),
         ("fn f() { a!(b!(c!(1 => 1))); }", "fn f() { a!(b!(c!(1 => 2))); }"),
         ("fn f() { a!(if!(1) { b!(1) }); }", "fn f() { a!(if!(2) { b!(1) }); }"),
+        ("fn f() { use a::x; use b::x; }", "fn f() { use b::x; use a::x; }"),
         ("fn f() { m!(a => 1); }", "fn f() { m!(a => 2); }"),
         ("mod a;", "mod a {}"),
     ];
