@@ -110,7 +110,10 @@ pub fn visible<'a>(statements: impl IntoIterator<Item = &'a Node>, language: Lan
 fn gather<'a>(node: &'a Node, language: Language, used: &mut Names<'a>, local: &mut Names<'a>) {
     local.extend(bound_at(node, language));
     match (node.kind, &node.children[..]) {
-        (Kind::Name, _) => drop(used.insert(node.text.trim_end_matches('!'))),
+        (Kind::Name, _) => used.extend(first_name(&node.text)),
+        (Kind::List | Kind::Map, _) if !matches!(&*node.text, "list" | "tuple" | "set") => {
+            used.extend(first_name(&node.text))
+        }
         (Kind::Call, parts) if language == Language::Python => {
             // The keyword of an argument is no use of that name.
             let values =
@@ -127,6 +130,11 @@ fn gather<'a>(node: &'a Node, language: Language, used: &mut Names<'a>, local: &
         _ => {}
     }
     node.children.iter().for_each(|child| gather(child, language, used, local));
+}
+
+/// `cart` for the macro `cart.total!`, and for the type of the literal `[]*cart.Line{}`.
+fn first_name(text: &str) -> Option<&str> {
+    text.split(['.', '!', '[', ']', '*', '(', '{']).find(|word| !word.is_empty())
 }
 
 /// The texts of all nodes of some kinds.

@@ -98,7 +98,7 @@ impl<'a> Follower<'a> {
             !is_respelt && !self.own.contains(&*names::root_of(old).text) && self.imports.follow_path(old, new);
         if is_moved {
             self.splices.retain(|(span, _)| !old.span.contains(&span.start) || span.is_empty());
-            self.splices.push((old.span.clone(), self.new.source.slice(new).to_owned()));
+            self.take_over(old, new);
         }
         is_respelt || is_moved
     }
@@ -116,7 +116,7 @@ impl<'a> Follower<'a> {
             return false;
         }
         if self.imports.follow_name(old, new) {
-            self.splices.push((old.span.clone(), new.text.to_string()));
+            self.take_over(old, new);
             return true;
         }
         let is_imported = self.imports.binds(&old.text);
@@ -159,7 +159,7 @@ impl<'a> Follower<'a> {
             _ => false,
         };
         if takes_over {
-            self.splices.push((old.span.clone(), self.new.source.slice(new).to_owned()));
+            self.take_over(old, new);
         }
     }
 
@@ -173,7 +173,9 @@ impl<'a> Follower<'a> {
     fn follow_words(&mut self, old: &Node, new: &Node, sorts: &[Sort]) -> bool {
         let is_renamed = |word: &words::Substitution| self.production.is_renamed(word.old, word.new, sorts);
         let follows = words::substitutions(&old.text, &new.text).is_some_and(|words| words.iter().all(is_renamed));
-        if follows {
+        if follows && old.kind == Kind::Name {
+            self.take_over(old, new);
+        } else if follows {
             self.respell(old, &new.text);
         }
         follows
@@ -198,6 +200,10 @@ impl<'a> Follower<'a> {
                 places.into_iter().for_each(|place| self.respell(place, new));
             }
         }
+    }
+
+    fn take_over(&mut self, old: &Node, new: &Node) {
+        self.splices.push((old.span.clone(), self.new.source.slice(new).to_owned()));
     }
 
     /// Gives a node another text, word by word.

@@ -21,7 +21,7 @@ use anyhow::Result;
 use super::{data, hooks, moves};
 use crate::change::{Baseline, Change, FileChange};
 use crate::project::{Family, Role};
-use crate::syntax::{Source, Splice, saved, spliced};
+use crate::syntax::{Kind, Source, Splice, saved, spliced};
 use crate::tree::{Difference, Edits, File};
 use production::Production;
 
@@ -103,8 +103,7 @@ fn outline(source: &Source) -> impl PartialEq + use<> {
         let claims: Vec<_> = test.assertions.iter().map(|assertion| discriminant(&assertion.claim)).collect();
         (test.markers.clone(), claims)
     });
-    let declarations =
-        source.root.walk().filter(|node| node.kind == crate::syntax::Kind::Block).flat_map(|it| &it.children);
+    let declarations = source.root.walk().filter(|node| node.kind == Kind::Block).flat_map(|it| &it.children);
     let hooks = declarations.filter(|statement| hooks::objection(source, statement, true).is_some());
     (tests.collect::<Vec<_>>(), hooks.count())
 }

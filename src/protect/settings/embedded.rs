@@ -1,5 +1,6 @@
 //! Files that are free but for some parts: the test commands of other CI services and of nox, and doctests in docs.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -49,6 +50,9 @@ pub fn doctests(file: &SettingsFile) -> Vec<Objection> {
 
 fn lost(rule: &'static Rule, kind: &str, [before, after]: Both<Vec<Part>>) -> Vec<Objection> {
     let lost = before.iter().filter(|(meaning, _)| after.iter().all(|(kept, _)| kept != meaning));
-    let first_lines = lost.filter_map(|(_, text)| text.lines().next());
-    first_lines.map(|line| Objection::new(rule, format!("{kind} `{line}` was changed or removed")).near(line)).collect()
+    let first_lines: BTreeSet<_> = lost.filter_map(|(_, text)| text.lines().next()).collect();
+    first_lines
+        .into_iter()
+        .map(|line| Objection::new(rule, format!("{kind} `{line}` was changed or removed")).near(line))
+        .collect()
 }

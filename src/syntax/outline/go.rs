@@ -75,6 +75,7 @@ fn guard(branch: &Node, initializer: Option<&Node>) -> Option<Claim> {
     }
     let calls = |call: &Node, names: &[&str]| call.callee().dotted().is_some_and(|name| names.contains(&name.as_str()));
     let difference = initializer.and_then(|assign| assign.children.get(1)).filter(|value| calls(value, &["cmp.Diff"]));
+    let condition = telling_alternative(condition).unwrap_or(condition);
     Some(match (condition.kind, condition.text.as_str(), &condition.children[..]) {
         (Kind::Binary, "!=", _) if let Some([expected, actual]) = difference.map(Node::arguments) => {
             Claim::equal(actual, expected)
@@ -89,6 +90,17 @@ fn guard(branch: &Node, initializer: Option<&Node>) -> Option<Claim> {
         (Kind::Unary, "!", [condition]) => Claim::holds(condition),
         _ => Claim::Other,
     })
+}
+
+/// In `err != nil || got != want`, the comparison with a value. Any one alternative is enough to fail the test.
+fn telling_alternative(condition: &Node) -> Option<&Node> {
+    let is_with_nil = || condition.children.iter().any(|side| side.kind == Kind::Null);
+    match (condition.kind, condition.text.as_str()) {
+        (Kind::Binary, "||") => condition.children.iter().find_map(telling_alternative),
+        (Kind::Binary, "!=") if !is_with_nil() => Some(condition),
+        (Kind::Unary, "!") if condition.children[0].kind == Kind::Call => Some(condition),
+        _ => None,
+    }
 }
 
 fn testify(source: &Source, call: &Node) -> Option<Claim> {

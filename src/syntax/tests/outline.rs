@@ -122,6 +122,7 @@ func TestRows(t *testing.T) {
 		})
 	}
 	require.Equal(t, 5, f(1))
+	if err != nil || !ok || got != 7 { t.Fatal("no") }
 	if short { t.Skip() }
 	if !reflect.DeepEqual(f(1), 6) { t.Fatal("no") }
 }
@@ -130,7 +131,7 @@ func ExampleF() {
 }
 func ExampleG() {}
 "#;
-    assert_eq!(outline("go", text), ["TestRows SkipIf cx2 =c.want =5 =6?", "ExampleF other"]);
+    assert_eq!(outline("go", text), ["TestRows SkipIf cx2 =c.want =5 =7 =6?", "ExampleF other"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod definitions;
 mod forwarding;
 mod packages;
+mod reference;
 mod relocations;
 mod renames;
 
@@ -20,7 +21,7 @@ use crate::syntax::{Language, Source};
 use crate::tree::{File, Tree};
 use definitions::Definition;
 pub use definitions::Sort;
-pub use relocations::Reference;
+pub use reference::Reference;
 
 pub struct Production<'a> {
     change: &'a Change<'a>,

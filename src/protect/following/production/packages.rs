@@ -17,11 +17,20 @@ pub fn renamed(change: &Change) -> Vec<(String, String)> {
 
 /// The path that Go code imports the package in `folder` by.
 pub fn go_import_path(tree: &Tree, folder: &Path) -> Option<String> {
+    let (root, module) = nearest(tree, folder, "go.mod")?;
+    let path = Path::new(&module).join(folder.strip_prefix(root).ok()?);
+    Some(path.to_str()?.trim_end_matches('/').to_owned())
+}
+
+pub fn crate_name(tree: &Tree, file: &Path) -> Option<String> {
+    Some(nearest(tree, file.parent()?, "Cargo.toml")?.1)
+}
+
+/// The folder of the nearest manifest that names a package, and that name.
+fn nearest<'p>(tree: &Tree, folder: &'p Path, manifest: &str) -> Option<(&'p Path, String)> {
     folder.ancestors().find_map(|root| {
-        let manifest = root.join("go.mod");
-        let module = name(&manifest, &tree.read(&manifest).ok()??)?;
-        let path = Path::new(&module).join(folder.strip_prefix(root).ok()?);
-        Some(path.to_str()?.trim_end_matches('/').to_owned())
+        let path = root.join(manifest);
+        Some((root, name(&path, &tree.read(&path).ok()??)?))
     })
 }
 

@@ -1,76 +1,31 @@
 //! Whether what a test imported from one place is now to be had from another.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::definitions::{self, Definition, Sort};
-use super::{Production, changed, packages};
+use super::{Production, Reference, changed, packages};
 use crate::change::FileChange;
 use crate::protect::modules::{self, folder};
 use crate::protect::names;
-use crate::syntax::{Import, Kind, Language, Source};
-use crate::tree::Tree;
-
-/// A module, or a name in one, as the file `from` spells it.
-#[derive(Clone, Copy)]
-pub struct Reference<'r> {
-    pub from: &'r Path,
-    pub module: &'r str,
-    pub member: Option<&'r str>,
-}
-
-impl<'r> Reference<'r> {
-    pub fn of(from: &'r Path, import: &'r Import) -> Self {
-        Self { from, module: &import.module, member: import.member.as_deref() }
-    }
-
-    /// The path of the module that the member would be, in the languages where it can be one.
-    fn submodule(&self) -> Option<String> {
-        let dot = if self.module.ends_with('.') { "" } else { "." };
-        let has_submodules = matches!(Language::of(self.from)?, Language::Python | Language::Rust);
-        Some(format!("{}{dot}{}", self.module, self.member?)).filter(|_| has_submodules)
-    }
-
-    fn can_be(&self, tree: &Tree, file: &Path) -> bool {
-        let is_python_package = |folder: &Path| matches!(tree.read(&folder.join("__init__.py")), Ok(Some(_)));
-        match Language::of(self.from) {
-            _ if self.module.starts_with('.') => modules::can_be(self.from, self.module, file),
-            Some(Language::Go) if let Some(path) = packages::go_import_path(tree, folder(file)) => {
-                Language::of(file) == Some(Language::Go) && path == self.module
-            }
-            // A package's own folder is not on Python's path.
-            Some(Language::Python) => {
-                let module = modules::import_path(file);
-                let root = module.ancestors().nth(self.module.split('.').count());
-                modules::can_be(self.from, self.module, file)
-                    && root.is_none_or(|root| root.as_os_str().is_empty() || !is_python_package(root))
-            }
-            _ => modules::can_be(self.from, self.module, file),
-        }
-    }
-}
+use crate::syntax::{Import, Kind, Language, Node, Source};
 
 impl Production<'_> {
     /// Whether `new`, in the after tree, is what `old` was in the before tree.
     pub fn leads_to(&self, old: Reference, new: Reference) -> bool {
-        if let (Some(then), Some(now)) = (old.submodule().or(whole(old)), new.submodule().or(whole(new)))
-            && self.has_module_moved(
-                Reference { module: &then, member: None, ..old },
-                Reference { module: &now, member: None, ..new },
-            )
-        {
-            return true;
-        }
-        match (old.member, new.member) {
-            (None, None) => self.is_same_module(old, new),
-            (Some(then), Some(now)) => {
-                (self.is_same_module(old, new)
-                    || self.has_item_moved((old, then), (new, now))
-                    || self.has_module_moved(old, new))
-                    && (then == now || self.is_renamed(then, now, &[Sort::Item, Sort::Member]))
+        if let (Some(then), Some(now)) = (old.as_module(), new.as_module()) {
+            let whole = |module, from| Reference { from, module, member: None };
+            if self.has_module_moved(whole(&then, old.from), whole(&now, new.from)) {
+                return true;
             }
-            _ => false,
         }
+        let (Some(then), Some(now)) = (old.member, new.member) else {
+            return old.member == new.member && self.is_same_module(old, new);
+        };
+        let is_home = self.is_same_module(old, new)
+            || self.has_item_moved((old, then), (new, now))
+            || self.has_module_moved(old, new);
+        is_home && (then == now || self.is_renamed(then, now, &[Sort::Item, Sort::Member]))
     }
 
     /// Whether the package that a Go test file has joined has only what the test's old package lost, of all it uses.
@@ -91,20 +46,25 @@ impl Production<'_> {
             let rest = old.module.strip_prefix(then).filter(|rest| rest.is_empty() || rest.starts_with(['/', '.']));
             rest.is_some_and(|rest| new.module.strip_prefix(now) == Some(rest))
         };
-        let is_moved_helper =
-            |(from, to): (&_, &_)| self.was(old, AsRef::as_ref(from)) && self.is(new, AsRef::as_ref(to));
+        let is_moved_helper = |(from, to): (&PathBuf, &PathBuf)| self.was(old, from) && self.is(new, to);
         match [old, new].map(|reference| modules::relative(reference.from, reference.module)) {
             [None, None] if old.module == new.module || self.packages.iter().any(is_renamed_package) => true,
             [Some(then), Some(now)] if then == now => true,
+            [Some(own), None]
+                if packages::go_import_path(self.change.after, &own).is_some_and(|it| it == new.module) =>
+            {
+                true
+            }
             _ => self.moves.iter().any(is_moved_helper),
         }
     }
 
+    /// Whether the old module is gone, or only hands on, and the new one has taken its code.
     fn has_module_moved(&self, old: Reference, new: Reference) -> bool {
         let (left, arrived) = (self.files_before(old), self.files_after(new));
         let is_empty = |file: &&FileChange| file.after.is_none() || is_shell(file);
         let items = left.iter().filter_map(|file| file.source_before()).flat_map(|source| definitions::of(source));
-        let items: Vec<_> = items.filter(|item| item.sort == Sort::Item && item.is_code).collect();
+        let items: Vec<_> = items.filter(|item| item.sort == Sort::Item && !item.name.starts_with("__")).collect();
         let is_heir = |file: &&FileChange| file.before.is_none() || items.iter().any(|it| self.gives(file, &it.name));
         left.first().is_some_and(|file| !self.has_unchanged_siblings(&file.path))
             && left.iter().all(is_empty)
@@ -112,6 +72,7 @@ impl Production<'_> {
             && !items.iter().any(|item| self.is_copied(&item.name, &item.name))
     }
 
+    /// Whether a name left the old module, which at most hands on to the new one.
     fn has_item_moved(&self, (old, then): (Reference, &str), (new, now): (Reference, &str)) -> bool {
         let arrived = self.files_after(new);
         let has_left = |file: &&FileChange| {
@@ -145,8 +106,7 @@ impl Production<'_> {
     fn gives(&self, file: &FileChange, name: &str) -> bool {
         let is_here = |definition: &Definition| definition.file == file.path && definition.sort != Sort::Parameter;
         let has_glob = |source: &Source| {
-            let exports_all =
-                |item: &crate::syntax::Node| item.is(Kind::Other, "export_statement") && item.has_word("*");
+            let exports_all = |item: &Node| item.is(Kind::Other, "export_statement") && item.has_word("*");
             source.imports().iter().any(|import| import.local == "*") || source.root.children.iter().any(exports_all)
         };
         self.after.named(name).iter().any(is_here) || file.source_after().is_some_and(|source| has_glob(source))
@@ -177,10 +137,6 @@ impl Production<'_> {
     fn files_after(&self, reference: Reference) -> Vec<&FileChange> {
         changed(self.change).filter(|file| file.after.is_some() && self.is(reference, &file.path)).collect()
     }
-}
-
-fn whole(reference: Reference) -> Option<String> {
-    reference.member.is_none().then(|| reference.module.to_owned())
 }
 
 /// Whether a file that had functions or types of its own now only hands on those of other files.
