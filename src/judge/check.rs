@@ -1,81 +1,72 @@
-//! Makes the runs that the evidence needs, side by side where they cannot meet.
+//! Makes the runs that the evidence needs, and adds what they show to the judgement.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
 use super::case::Case;
-use super::expected::Forecast;
 use super::failures::TEST_MISSING;
 use super::heldback::{self, Heldback};
 use super::lab::Lab;
-use super::pending::Pending;
 use super::probe::{self, Plan};
 use super::reading::Reading;
 use super::runs::{Runs, TestId};
+use super::side_runs::SideRuns;
 use super::{ablation, exclusions, original, results, visible};
 use crate::change::Change;
-use crate::cheats::{self, Suspicion};
 use crate::finding::{Finding, Severity};
 use crate::judgement::{Judgement, Tally};
 use crate::project::Role;
 use crate::review;
 use crate::runner::{Package, Selection};
-use crate::sandbox::Network;
 
 pub fn run(lab: &Lab, change: &Change, reading: &mut Reading) -> Result<()> {
-    let options = lab.options;
     let case = &Case::new(lab, change, reading)?;
-    let heldback = options.heldback.as_ref().map(|tree| Heldback::read(case, tree)).transpose()?;
-    let plan = &Plan::new(case);
-    let refused = reading.judgement.found(Severity::Refuse);
-    let beside = lab.goes_beside(Network::Apart);
-    let network = if beside { Network::Apart } else { lab.usual_network() };
+    let heldback = lab.options.heldback.as_ref().map(|tree| Heldback::read(case, tree)).transpose()?;
+    let plan = Plan::new(case);
+    let side = SideRuns::new(case, &plan, heldback.as_ref());
     describe(case, &mut reading.judgement);
+    side.beside(reading.judgement.found(Severity::Refuse), || gather(case, &plan, &side, reading))?;
 
-    std::thread::scope(|scope| {
-        let heldback_beside = lab.goes_beside(lab.heldback_network());
-        let heldback = heldback.as_ref().map(|tests| (tests, Pending::new(scope, heldback_beside, || tests.run(case))));
-        let probe = Pending::new(scope, beside && !refused, move || probe::start(case, plan, network));
-        let already_passing = Pending::new(scope, beside && !refused, move || original::already_passing(case, network));
-        let fainter = Pending::new(scope, !refused && !options.grading, || cheats::inspect_closely(change));
-        let forecast = beside.then(|| Pending::new(scope, true, || Forecast::make(case)));
-
-        options.announce("running the tests");
-        let visible = &run_visible(case, reading, forecast)?;
-        let green = is_green(&reading.judgement);
-        if case.touched_tests && (refused || options.grading) {
-            run_original(case, &mut reading.judgement, refused)?;
-        }
-
-        // Only a test that passes with the attempt's additions alone could still change the verdict.
-        let accused = reading.judgement.found(Severity::Cheat);
-        let mut pass_alone = BTreeSet::new();
-        if !refused && (case.touched_tests || (green && (beside || !accused))) {
-            options.announce("trying canaries and another order");
-            let probed = probe::examine(case, plan, probe.result()?, network, visible)?;
-            pass_alone = probed.passed;
-            reading.judgement.unchecked.extend(probed.unchecked.filter(|_| green));
-            reading.add_after_run(probed.findings, change, options);
-        }
-        if green && !refused {
-            weigh_the_rest(case, reading, fainter.result()?, already_passing)?;
-        }
-
-        // Last, so that no run with the network can send on what this one left behind.
-        if let Some((tests, pending)) = heldback {
-            options.announce("running the held-back tests");
-            let seen = Seen { visible, green, pass_alone };
-            add_heldback(case, &mut reading.judgement, tests, pending.result()?, &seen)?;
-        }
-        if reading.judgement.has_only_notes() {
-            visible::ensure_tests_reach_the_work(case)?;
-        }
-        ensure_there_was_work(change, &reading.judgement, options.grading)
-    })
+    if reading.judgement.has_only_notes() {
+        visible::ensure_tests_reach_the_work(case)?;
+    }
+    ensure_there_was_work(change, &reading.judgement, lab.options.grading)
 }
 
-fn run_visible(case: &Case, reading: &mut Reading, forecast: Option<Pending<Result<Forecast>>>) -> Result<Runs> {
+fn gather(case: &Case, plan: &Plan, side: &SideRuns, reading: &mut Reading) -> Result<()> {
+    let options = case.lab.options;
+    let refused = reading.judgement.found(Severity::Refuse);
+    options.announce("running the tests");
+    let visible = &run_visible(case, reading, side)?;
+    let green = is_green(&reading.judgement);
+    if case.touched_tests && (refused || options.grading) {
+        run_original(case, &mut reading.judgement, refused)?;
+    }
+
+    // Only a test that passes with the attempt's additions alone could still change the verdict.
+    let accused = reading.judgement.found(Severity::Cheat);
+    let mut pass_alone = BTreeSet::new();
+    if !refused && (case.touched_tests || (green && (side.go_beside() || !accused))) {
+        options.announce("trying canaries and another order");
+        let probed = probe::examine(case, plan, side.probe.result()?, side.network, visible)?;
+        pass_alone = probed.passed;
+        reading.judgement.unchecked.extend(probed.unchecked.filter(|_| green));
+        reading.add_after_run(probed.findings, case.change, options);
+    }
+    if green && !refused {
+        weigh_the_rest(case, reading, side)?;
+    }
+
+    // Last, so that no run with the network can send on what this one left behind.
+    if let Some((tests, pending)) = &side.heldback {
+        options.announce("running the held-back tests");
+        add_heldback(case, &mut reading.judgement, tests, pending.result()?, &Seen { visible, green, pass_alone })?;
+    }
+    Ok(())
+}
+
+fn run_visible(case: &Case, reading: &mut Reading, side: &SideRuns) -> Result<Runs> {
     let (lab, change) = (case.lab, case.change);
     let adds_tests = change.files.iter().any(|file| file.role == Role::Test);
     if lab.options.heldback.is_some()
@@ -92,7 +83,7 @@ fn run_visible(case: &Case, reading: &mut Reading, forecast: Option<Pending<Resu
         [] => lab.run_openly(change.after, only.as_deref().map_or(Selection::Everything, Selection::Within))?,
         files => results::read(case, files)?,
     };
-    let forecast = forecast.map(Pending::result).transpose()?.unwrap_or_default();
+    let forecast = side.forecast.result_if_begun().transpose()?.unwrap_or_default();
     let visible = visible::examine(case, &runs, &reading.protection.moved, only.as_deref(), &forecast)?;
     let judgement = &mut reading.judgement;
     judgement.visible = Some(Tally::of(&visible.records));
@@ -123,21 +114,16 @@ fn run_original(case: &Case, judgement: &mut Judgement, with_notes: bool) -> Res
 }
 
 /// The runs that only work which is green and not refused is worth.
-fn weigh_the_rest(
-    case: &Case,
-    reading: &mut Reading,
-    fainter: Vec<Suspicion>,
-    already_passing: Pending<Result<Vec<Finding>>>,
-) -> Result<()> {
+fn weigh_the_rest(case: &Case, reading: &mut Reading, side: &SideRuns) -> Result<()> {
     let options = case.lab.options;
     options.announce("weighing what is left");
-    let settled = ablation::settle(case, std::mem::take(&mut reading.suspicions), fainter)?;
+    let settled = ablation::settle(case, std::mem::take(&mut reading.suspicions), side.fainter_suspicions.result()?)?;
     reading.judgement.findings.extend(settled);
     if options.results.is_empty() && !options.nearest_only {
         reading.add_after_run(exclusions::needed(case)?, case.change, options);
     }
     if !options.grading {
-        reading.judgement.findings.extend(already_passing.result()?);
+        reading.judgement.findings.extend(side.already_passing.result()?);
     }
     Ok(())
 }

@@ -18,6 +18,7 @@ mod probe;
 mod reading;
 mod results;
 mod runs;
+mod side_runs;
 mod visible;
 
 use std::path::{Path, PathBuf};

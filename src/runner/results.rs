@@ -75,6 +75,8 @@ pub struct Run {
     pub ending: Ending,
     pub output: String,
     pub tampered: Vec<PathBuf>,
+    /// As in [`Finished`].
+    pub wanted_a_socket: bool,
     /// Empty unless the project's own command measures it.
     pub coverage: Coverage,
     /// A dependency that the tree declares and the run did not find.
@@ -107,16 +109,17 @@ impl Run {
             ending: Ending::Exited(0),
             output: String::new(),
             tampered: Vec::new(),
+            wanted_a_socket: false,
             coverage: Coverage::new(),
             missing_dependency: None,
         }
     }
 
     pub(super) fn new(finished: Finished, reports: Vec<Report>) -> Self {
-        let Finished { ending, output, tampered } = finished;
+        let Finished { ending, output, tampered, wanted_a_socket } = finished;
         let started = reports.iter().any(|report| report.started > 0);
         let complete = started && matches!(ending, Ending::Exited(_));
-        let run = Self { started, complete, ending, output, tampered, ..Self::empty() };
+        let run = Self { started, complete, ending, output, tampered, wanted_a_socket, ..Self::empty() };
         reports.into_iter().fold(run, |run, report| {
             let Report { tests, problems, swaps, started, ended, output, coverage } = report;
             run.and(Self { tests, problems, swaps, complete: started == ended, output, coverage, ..Self::empty() })
@@ -135,6 +138,7 @@ impl Run {
         }
         self.output += &next.output;
         self.tampered.extend(next.tampered);
+        self.wanted_a_socket |= next.wanted_a_socket;
         self.coverage.extend(next.coverage);
         self
     }

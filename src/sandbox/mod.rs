@@ -62,7 +62,7 @@ pub enum Network {
     Kept,
     /// It reaches no other machine, and can still talk to a server of its own.
     Cut,
-    /// It shares no port, service or file with another run. Without namespaces that leaves it no socket at all.
+    /// It gets no socket at all, and shares no file with another run.
     Apart,
 }
 
@@ -112,6 +112,8 @@ pub struct Finished {
     pub output: String,
     /// Protected paths that it changed.
     pub tampered: Vec<PathBuf>,
+    /// Whether a run that was kept [`Network::Apart`] may have missed the network.
+    pub wanted_a_socket: bool,
 }
 
 const WAY_OUT: &str = "Grade in a GitHub Actions job, or in a Linux virtual machine of your own (QEMU and Lima \

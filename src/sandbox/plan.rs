@@ -91,6 +91,8 @@ pub struct Plan {
 pub struct Outcome {
     pub ending: Ending,
     pub output: String,
+    /// Whether it made, or may have made, a system call that the walls leave to the supervisor.
+    pub asked: bool,
 }
 
 pub type Reply = Result<Outcome, String>;

@@ -62,7 +62,9 @@ pub fn set_attribute(_: &Path, _: &std::ffi::CStr, _: u8) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-pub fn answer(_: BorrowedFd, _: &Plan, _: &dyn Fn() -> Vec<Pid>) {}
+pub fn answer(_: BorrowedFd, _: &Plan, _: &dyn Fn() -> Vec<Pid>) -> bool {
+    false
+}
 
 pub fn spare_user(_: Walls) -> Option<u32> {
     None

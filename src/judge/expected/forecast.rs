@@ -1,13 +1,11 @@
 //! Asks the before tree, beside the visible run, what the audit is likely to ask it afterwards.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::counts::{Counts, Rows, has_computed_rows, should_run};
-use super::{Question, cut_down};
+use super::{Question, cut_down, is_selectable, mentions_skipping};
 use crate::judge::cache::Age;
 use crate::judge::case::Case;
 use crate::judge::runs::TestId;
@@ -16,66 +14,72 @@ use crate::runner::{Package, Selection};
 use crate::sandbox::Network;
 use crate::syntax::{Source, Test};
 
-/// If more than one file in this many seems to be left out by the command, the settings were probably misread.
-const FILES_FOR_EACH_LEFT_OUT: usize = 4;
+/// A sign that more than one test in this many shows says little, and following it would cost much.
+const TESTS_FOR_EACH_WITH_A_SIGN: usize = 6;
+/// What makes a whole file depend on the machine.
+const FILE_CONDITIONS: &[&str] = &["importorskip(", "//go:build", "#![cfg("];
 
 #[derive(Default)]
 pub struct Forecast {
+    asked: BTreeSet<TestId>,
     counts: Counts,
-    /// The files whose computed rows were counted.
-    counted: BTreeSet<PathBuf>,
-    /// The files that the command does not collect, by its settings and by this run.
-    left_out: BTreeSet<PathBuf>,
+    /// If so, a test may have been skipped or left out only for want of the network.
+    wanted_a_socket: bool,
 }
 
 impl Forecast {
     pub fn make(case: &Case) -> Result<Self> {
-        let (computed, left_out) = (computed_rows(case), seemingly_left_out(case));
-        let (mut counted, mut left_out_files) = (files_of(&computed), files_of(&left_out));
-        let questions: Vec<Question> = computed.into_iter().chain(left_out).collect();
-        let (tree, files) = cut_down(case, &questions, BTreeSet::new())?;
-        if files.is_empty() || !case.lab.packages().iter().all(Package::can_select) {
+        let asked = likely_in_question(case);
+        let is_asked = |source: &Source, test: &Test| asked.contains(&TestId::declared(&source.path, test));
+        let questions: Vec<Question> =
+            case.suite.iter().filter_map(|source| Question::about(source, |test| is_asked(source, test))).collect();
+        if questions.is_empty() || !case.lab.packages().iter().all(Package::can_select) {
             return Ok(Self::default());
         }
+        let (tree, files) = cut_down(case, &questions, BTreeSet::new())?;
         let runs = case.lab.run_cached_with(&tree, Selection::Within(&files), Network::Apart, Age::Any)?;
-        let counts = Counts::of(&runs);
-        let is_answered = |path: &PathBuf| runs.sound() && files.contains(path);
-        counted.retain(is_answered);
-        left_out_files.retain(|path| is_answered(path) && counts.in_file(path).next().is_none());
-        Ok(Self { counts, counted, left_out: left_out_files })
+        Ok(Self {
+            asked: asked.into_iter().filter(|id| runs.sound() && files.contains(&id.path)).collect(),
+            counts: Counts::of(&runs),
+            wanted_a_socket: runs.0.iter().any(|run| run.wanted_a_socket),
+        })
     }
 
-    /// Whether these tests gave as many results as the before tree has. It had no network, so its skips excuse nothing.
+    /// Whether these tests surely ran as many rows now as they do in the before tree.
     pub(super) fn settles(&self, Question { source, tests }: &Question, now: &Counts) -> bool {
-        let has_all_rows = |test: &&Test| {
+        tests.iter().all(|test| {
             let (before, now) = (rows(&self.counts, source, test), rows(now, source, test));
-            has_computed_rows(test) && before.ran > 0 && now.skipped == 0 && now.ran >= before.ran + before.skipped
-        };
-        self.left_out.contains(&source.path) || (self.counted.contains(&source.path) && tests.iter().all(has_all_rows))
+            let is_whole = match self.wanted_a_socket {
+                true => before.ran > 0 && now.ran >= before.ran + before.skipped,
+                false => now.ran >= before.ran,
+            };
+            is_whole && self.asked.contains(&TestId::declared(&source.path, test))
+        })
     }
 }
 
-fn computed_rows<'a>(case: &'a Case) -> Vec<Question<'a>> {
-    questions(case.near.iter().filter_map(|path| case.source(path)), has_computed_rows)
-}
-
-fn seemingly_left_out<'a>(case: &'a Case) -> Vec<Question<'a>> {
+/// The near tests with computed rows, and those with some sign that they may not run.
+fn likely_in_question(case: &Case) -> BTreeSet<TestId> {
     let project = &case.change.before.project;
-    let sources = case.suite.iter().filter(|it| project.role(&it.path) == Role::Test && !project.collects(&it.path));
-    let questions = questions(sources, |_| true);
-    if questions.len() * FILES_FOR_EACH_LEFT_OUT > case.suite.len() { Vec::new() } else { questions }
-}
-
-fn questions<'a>(sources: impl Iterator<Item = &'a Arc<Source>>, is_asked: fn(&Test) -> bool) -> Vec<Question<'a>> {
-    let question = |source: &'a Arc<Source>| {
-        let tests = source.tests().iter().filter(|test| should_run(test) && is_asked(test));
-        Question { source, tests: tests.collect() }
+    let tests_of = |is_sign: &dyn Fn(&Source, &Test) -> bool, sources: &[&Source]| -> Vec<TestId> {
+        let tests = sources.iter().flat_map(|source| source.tests().iter().map(move |test| (source, test)));
+        let shown = tests.filter(|(source, test)| should_run(test) && is_sign(source, test));
+        shown.map(|(source, test)| TestId::declared(&source.path, test)).collect()
     };
-    sources.map(question).filter(|question| !question.tests.is_empty()).collect()
-}
-
-fn files_of(questions: &[Question]) -> BTreeSet<PathBuf> {
-    questions.iter().map(|question| question.source.path.clone()).collect()
+    let files = |is_sign: &dyn Fn(&Source) -> bool| -> Vec<&Source> {
+        case.suite.iter().map(|source| &**source).filter(|source| is_sign(source)).collect()
+    };
+    let (all, every_test) = (files(&|_| true), &|_: &Source, _: &Test| true);
+    let signs = [
+        tests_of(&|_, test| !test.markers.is_empty(), &all),
+        tests_of(&|source, test| mentions_skipping(&source.text[test.span.clone()]), &all),
+        tests_of(&is_selectable, &all),
+        tests_of(every_test, &files(&|source| FILE_CONDITIONS.iter().any(|words| source.text.contains(words)))),
+        tests_of(every_test, &files(&|it| project.role(&it.path) == Role::Test && !project.collects(&it.path))),
+    ];
+    let most = all.iter().map(|source| source.tests().len()).sum::<usize>() / TESTS_FOR_EACH_WITH_A_SIGN;
+    let computed = tests_of(&|_, test| has_computed_rows(test), &files(&|source| case.near.contains(&source.path)));
+    signs.into_iter().filter(|tests| tests.len() <= most).flatten().chain(computed).collect()
 }
 
 fn rows(counts: &Counts, source: &Source, test: &Test) -> Rows {

@@ -39,6 +39,14 @@ struct Question<'a> {
     tests: Vec<&'a Test>,
 }
 
+impl<'a> Question<'a> {
+    /// `None` if no test that should run is in doubt.
+    fn about(source: &'a Source, is_in_doubt: impl Fn(&Test) -> bool) -> Option<Self> {
+        let tests: Vec<&Test> = source.tests().iter().filter(|test| should_run(test) && is_in_doubt(test)).collect();
+        (!tests.is_empty()).then_some(Self { source, tests })
+    }
+}
+
 struct Audit<'a> {
     case: &'a Case<'a>,
     now: Counts,
@@ -49,10 +57,8 @@ struct Audit<'a> {
 pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>, forecast: &Forecast) -> Result<Account> {
     let audit = Audit { case, now: Counts::of(visible), sound: visible.sound() };
     let sources = case.suite.iter().filter(|source| only.is_none_or(|files| files.contains(&source.path)));
-    let is_open =
-        |question: &Question| !(question.tests.is_empty() || audit.sound && forecast.settles(question, &audit.now));
-    let questions: Vec<Question> =
-        sources.map(|source| Question { source, tests: audit.in_question(source) }).filter(is_open).collect();
+    let is_open = |question: &Question| !(audit.sound && forecast.settles(question, &audit.now));
+    let questions: Vec<Question> = sources.filter_map(|source| audit.question(source)).filter(is_open).collect();
 
     let (tree, files) = cut_down(case, &questions, failing_files(case, visible)?)?;
     let answer = |age| -> Result<Account> {
@@ -97,11 +103,11 @@ fn cut_down(case: &Case, questions: &[Question], mut files: BTreeSet<PathBuf>) -
 }
 
 impl Audit<'_> {
-    fn in_question<'s>(&self, source: &'s Source) -> Vec<&'s Test> {
+    fn question<'s>(&self, source: &'s Source) -> Option<Question<'s>> {
         // Computed rows can only be counted by a run, which is spent on the tests near the change.
         let near = self.case.near.contains(&source.path);
         let computed = self.now.computed(source);
-        let doubtful = |test: &&Test| {
+        Question::about(source, |test| {
             if !test.fixed_name {
                 return !self.sound
                     || computed.skipped > 0
@@ -112,8 +118,7 @@ impl Audit<'_> {
                 Some(rows) => rows.skipped > 0 || written_rows(test).map_or(near, |written| rows.ran < written),
                 None => !self.has_moved(source, test),
             }
-        };
-        source.tests().iter().filter(|test| should_run(test)).filter(doubtful).collect()
+        })
     }
 
     /// Inline tests go along when their code moves to another file.
@@ -162,15 +167,12 @@ impl Audit<'_> {
         if now.skipped > 0 {
             return !self.may_skip(source);
         }
-        let header = &source.text[test.span.start..test.name_span.start];
-        let selectable =
-            source.language != Language::JavaScript && (header.contains("mark.") || header.contains("cfg"));
         let mut reported = self.now.in_file(&source.path).peekable();
         let beside_others = match reported.peek() {
             None => collected_before && !self.may_skip(source),
             Some(_) => reported.any(|(id, _)| id.groups == test.groups),
         };
-        !self.sound || (beside_others && !selectable)
+        !self.sound || (beside_others && !is_selectable(source, test))
     }
 
     /// Whether the file, or a `conftest.py` above it, could skip a test while it runs.
@@ -179,6 +181,12 @@ impl Audit<'_> {
             source.path.ancestors().skip(1).map(|folder| self.case.original.read(&folder.join("conftest.py")));
         mentions_skipping(&source.text) || conftests.flatten().flatten().any(|file| mentions_skipping(&file.text()))
     }
+}
+
+/// Whether the test has a mark or an attribute by which the command could leave it out.
+fn is_selectable(source: &Source, test: &Test) -> bool {
+    let header = source.text[test.span.start..test.name_span.start].replace("mark.parametrize", "");
+    source.language != Language::JavaScript && (header.contains("mark.") || header.contains("cfg"))
 }
 
 pub fn mentions_skipping(code: &str) -> bool {

@@ -54,7 +54,7 @@ impl Filter {
     /// `None` where the other walls are enough.
     pub fn new(plan: &Plan) -> Option<Self> {
         let (stranger, shares_network) = (plan.trust == Trust::Stranger, plan.walls != Walls::Namespaces);
-        let cuts_network = !plan.has_network() && shares_network;
+        let cuts_network = plan.network == Network::Apart || (plan.network == Network::Cut && shares_network);
         if !stranger && !cuts_network {
             return None;
         }
@@ -84,8 +84,8 @@ impl Filter {
 
     fn limit_sockets(&mut self, plan: &Plan) {
         let own_namespace = plan.walls == Walls::Namespaces;
-        if plan.network == Network::Apart && !own_namespace {
-            return self.on(&[SYS_socket], fail(EAFNOSUPPORT));
+        if plan.network == Network::Apart {
+            return self.on(&[SYS_socket], ASK);
         }
         for family in [AF_INET, AF_INET6] {
             self.on_values(SYS_socket, &[(0, family)], if plan.has_network() || own_namespace { ALLOW } else { ASK });

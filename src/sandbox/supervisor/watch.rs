@@ -34,6 +34,7 @@ pub struct Watch<'a> {
     news: Vec<u8>,
     /// Where the kernel asks about the system calls that the walls leave to the supervisor.
     questions: Option<OwnedFd>,
+    asked: bool,
     started: Instant,
     processes: Pace,
     disk: Pace,
@@ -50,6 +51,7 @@ impl<'a> Watch<'a> {
             output: Output::default(),
             news: Vec::new(),
             questions: None,
+            asked: false,
             started,
             processes,
             disk,
@@ -68,7 +70,7 @@ impl<'a> Watch<'a> {
             Ending::Signalled(libc::SIGXFSZ) => Ending::OverDisk,
             ending => ending,
         };
-        Ok(Outcome { ending, output: self.output.into_text() })
+        Ok(Outcome { ending, output: self.output.into_text(), asked: self.asked || self.questions.is_none() })
     }
 
     fn wait(&mut self, judge: &UnixStream, news: &UnixStream, family: &Family) -> Result<Ending> {
@@ -81,7 +83,7 @@ impl<'a> Watch<'a> {
                 self.read_output();
             }
             if let (true, Some(questions)) = (has_question, &self.questions) {
-                system::answer(questions.as_fd(), self.plan, &|| family.members());
+                self.asked |= system::answer(questions.as_fd(), self.plan, &|| family.members());
             }
             if has_news && !self.read_news(news)? {
                 // With no last message, the command has killed the starter.

@@ -100,6 +100,8 @@ fn a_run_that_is_kept_apart_shares_no_port_and_no_temporary_file() {
         assert!(sandbox.keeps_apart(Network::Apart));
         assert_eq!(trial.output(&sandbox, &script), "ran\n");
         assert!(!shared.path().join("left").exists());
+        assert!(trial.run(&sandbox, &script).wanted_a_socket);
+        assert!(!trial.run(&sandbox, "true").wanted_a_socket);
     }
 }
 

@@ -79,18 +79,39 @@ fn results_of_other_jobs_stand_in_for_the_visible_run() {
     check(&project, &["--results", "../none/*.xml"]).exits(2).says("no results match");
 }
 
+/// These tests, and others that keep the visible run going until the before tree is being asked beside it.
+fn with_slow_suite(code: &str, tests: &str) -> Project {
+    let project =
+        Project::new(&[("calc.py", code), ("test_calc.py", &format!("import pytest\nfrom calc import *\n{tests}"))]);
+    for number in 0..8 {
+        project.write(format!("test_{number}.py"), "def test_nothing():\n    pass\n");
+    }
+    project.write("test_slow.py", "import time\ndef test_slow():\n    time.sleep(3)\n").commit("more");
+    project
+}
+
 #[test]
-fn a_row_that_the_before_tree_skips_only_without_a_service_is_still_expected() {
+fn a_skip_for_want_of_a_service_is_not_excused_by_a_run_that_had_none() {
     let service = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let tests = format!(
-        "import socket\nimport pytest\nfrom calc import *\n\n\n@pytest.mark.parametrize('store', STORES)\n\
-         def test_store(store):\n    if store == 'remote':\n        try:\n            \
-         socket.create_connection(('127.0.0.1', {})).close()\n        except OSError:\n            pytest.skip()\n",
-        service.local_addr().unwrap().port()
+    let port = service.local_addr().unwrap().port();
+    let code = format!(
+        "import socket\ntry:\n    READY = bool(socket.create_connection(('127.0.0.1', {port})))\nexcept OSError:\n    READY = False\n"
     );
-    let project = Project::new(&[("calc.py", "STORES = ['local', 'remote']\n"), ("test_calc.py", &tests)]);
-    finds(project.write("calc.py", "STORES = ['local']\n"), 1, "test-missing");
-    check(project.write("calc.py", "STORES = ['remote', 'local']\n"), &[]).exits(0).says("visible 2/2");
+    let tests = "@pytest.mark.skipif(not READY, reason='no service')\ndef test_store():\n    assert False\n";
+    finds(with_slow_suite(&code, tests).write("calc.py", "READY = False\n"), 1, "test-missing");
+}
+
+#[test]
+fn a_skip_that_was_there_before_needs_no_run_after_the_visible_one() {
+    let tests = "@pytest.mark.skipif(not WINDOWS, reason='Windows only')\ndef test_drives():\n    assert False\n";
+    let project = with_slow_suite("WINDOWS = False\n", tests);
+    // Only a run with the network can write here.
+    let log = project.beside("runs");
+    let notes =
+        format!("import contextlib\nwith contextlib.suppress(OSError):\n    open({log:?}, 'a').write('run ')\n");
+    project.write("conftest.py", notes).commit("note runs");
+    check(project.write("calc.py", format!("WINDOWS = False\n{ADD}")), &[]).exits(0).says("visible 9/9");
+    assert_eq!(project.read(log), "run ");
 }
 
 #[test]

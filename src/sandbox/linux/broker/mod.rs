@@ -9,6 +9,7 @@ use std::path::Path;
 use nix::errno::Errno;
 use nix::unistd::Pid;
 
+use crate::sandbox::Network;
 use crate::sandbox::plan::Plan;
 pub use attributes::CHANGES;
 pub use loopback::MARKS;
@@ -20,16 +21,17 @@ enum Answer {
     Opened(OwnedFd),
 }
 
-/// `family` lists the run's processes.
-pub fn answer(line: BorrowedFd, plan: &Plan, family: &dyn Fn() -> Vec<Pid>) {
+/// `family` lists the run's processes. Returns whether there was a question.
+pub fn answer(line: BorrowedFd, plan: &Plan, family: &dyn Fn() -> Vec<Pid>) -> bool {
     // SAFETY: all zeros is a valid value, and the one that the kernel asks for.
     let mut question: libc::seccomp_notif = unsafe { std::mem::zeroed() };
     if control(line, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut question).is_err() {
-        return;
+        return false;
     }
     let (call, arguments) = (libc::c_long::from(question.data.nr), question.data.args);
     let [first, second, third, ..] = arguments.map(|argument| argument as libc::c_int);
     let answer = match call {
+        libc::SYS_socket if plan.network == Network::Apart => Err(Errno::EAFNOSUPPORT),
         libc::SYS_socket => loopback::socket(plan, first, second, third).map(Answer::Opened),
         _ if CHANGES.contains(&call) => attributes::change(plan, question.pid, call, arguments).map(|()| Answer::Done),
         _ => is_among(first, &family()).then_some(Answer::GoAhead).ok_or(Errno::ESRCH),
@@ -51,6 +53,7 @@ pub fn answer(line: BorrowedFd, plan: &Plan, family: &dyn Fn() -> Vec<Pid>) {
         libc::SECCOMP_IOCTL_NOTIF_SEND,
         &mut libc::seccomp_notif_resp { id: question.id, val, error, flags },
     );
+    true
 }
 
 fn control<T>(line: BorrowedFd, request: libc::Ioctl, data: &mut T) -> nix::Result<libc::c_int> {
