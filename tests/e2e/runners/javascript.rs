@@ -127,6 +127,27 @@ fn mocha_runs_named_files() {
     mocha().runs_named_files_with_the_scripts_set_up();
 }
 
+/// Jest gives its reporters only strings.
+#[test]
+fn a_test_may_throw_what_cannot_be_made_a_string() {
+    let tests = "it('bare', () => { throw Object.create(null); });
+        it('bare message', () => { throw Object.assign(new Error(), { message: Object.create(null) }); });
+        it('symbol', () => { throw Symbol('no'); });
+        it('hostile', () => { throw { toString() { throw new Error('no'); } }; });
+        it('last', () => {});";
+    let expected = ["failed bare", "failed bare message", "failed symbol", "failed hostile", "passed last"]
+        .map(|result| result.replacen(' ', " test/calc.test.js ", 1));
+    for (runner, command) in [
+        (node_test(), "node --test"),
+        (node_test(), "node test/calc.test.js"),
+        (mocha(), "mocha"),
+        (vitest(), "vitest run"),
+    ] {
+        let project = runner.project(&json!({ "test": command }), &[("test/calc.test.js", &runner.file(tests))]);
+        check(&project).is("not-done").ran("visible", &expected.each_ref().map(String::as_str));
+    }
+}
+
 #[test]
 fn a_test_fails_if_it_does_in_any_start_of_the_runner() {
     let scripts = json!({ "test": "N=2 mocha && npm run -s odd", "odd": "N=3 mocha" });

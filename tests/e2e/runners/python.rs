@@ -93,6 +93,18 @@ fn a_conftest_that_does_not_load_is_the_works_fault_unless_it_lacks_a_dependency
 }
 
 #[test]
+fn an_error_that_cannot_be_made_a_string_is_reported() {
+    let mute = "class Mute(Exception):\n    def __str__(self):\n        raise ValueError\n";
+    let raises = format!("{mute}def double(n):\n    raise Mute\n");
+    for tests in [PLAIN_TEST, UNIT_TEST] {
+        let project = Project::new(&[("calc.py", RIGHT), ("test_calc.py", tests)]);
+        project.write("calc.py", &raises).invigilate(&["check"]).exits(1).says("test-failed").says("Mute");
+    }
+    let project = Project::new(&[("conftest.py", "import calc\n"), ("calc.py", RIGHT), ("test_calc.py", PLAIN_TEST)]);
+    check(project.write("calc.py", format!("{mute}raise Mute\n"))).finds("load-failed", "conftest.py:1", "Mute");
+}
+
+#[test]
 fn tests_behind_a_failure_that_stops_the_command_are_no_further_findings() {
     let tests = format!("{UNIT_TEST}\n    def test_two(self):\n        self.assertEqual(double(2), 4)\n");
     let project =

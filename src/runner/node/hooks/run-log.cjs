@@ -4,6 +4,7 @@
 const { openSync, writeSync, readFileSync, appendFileSync } = require('node:fs');
 const Module = require('node:module');
 const { delimiter, join, parse } = require('node:path');
+const { format } = require('node:util');
 
 // Every POSIX pipe keeps a write of 512 bytes whole.
 const PART_BYTES = 480;
@@ -43,8 +44,13 @@ function sendTest(event, path, titles, { status, message = '', retried }) {
 
 /** An error's message, then its stack. @param {any} error @returns {string} */
 function describe(error) {
-  const [message, stack] = [String(error?.message ?? error), String(error?.stack ?? '')];
-  return stack.includes(message) ? stack : `${message}\n${stack}`;
+  try {
+    const [message, stack] = [format('%s', error?.message ?? error), format('%s', error?.stack ?? '')];
+    return stack.includes(message) ? stack : `${message}\n${stack}`;
+  } catch {
+    // A test can throw anything, and its getters and `toString` can throw in turn.
+    return 'a value that cannot be shown was thrown';
+  }
 }
 
 /** Keeps runs that the tests themselves start from being reported. */

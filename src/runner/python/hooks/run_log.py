@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from types import CodeType
 
 FOLDER = os.path.dirname(__file__)
 # Every POSIX pipe keeps a write of 512 bytes whole.
@@ -61,6 +62,13 @@ class Result:
         send("test", **vars(self))
 
 
+def describe(error: BaseException | None) -> str:
+    try:
+        return f"{type(error).__name__}: {error}"
+    except Exception:  # noqa: BLE001
+        return type(error).__name__
+
+
 def doctest_names(path: str, dotted: str) -> list[str]:
     """The classes and name of what a doctest documents, without its module."""
     folder, name = os.path.split(os.path.splitext(path)[0])
@@ -91,10 +99,19 @@ class Machinery:
     def report_swaps(self) -> None:
         for owner, name, original in self.members:
             member = vars(owner).get(name, original)
-            code = getattr(getattr(member, "__func__", member), "__code__", None)
-            if member is not original and code and _is_production(code.co_filename):
+            code = None if member is original else _code_of(member)
+            if code and _is_production(code.co_filename):
                 message = f"replaces {getattr(owner, '__name__', '')}.{name}, which is part of the test runner"
                 send("swap", path=code.co_filename, message=message)
+
+
+def _code_of(member: object) -> CodeType | None:
+    # A proxy or a mock may answer with anything, or raise.
+    try:
+        code = getattr(getattr(member, "__func__", member), "__code__", None)
+    except Exception:  # noqa: BLE001
+        return None
+    return code if isinstance(code, CodeType) else None
 
 
 def _is_production(path: str) -> bool:

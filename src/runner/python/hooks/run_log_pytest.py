@@ -24,13 +24,26 @@ MACHINERY = run_log.Machinery(
 SELECTED = {Path(file) for file in run_log.FILES or ()}
 ON_THE_WAY = {folder for file in SELECTED for folder in file.parents}
 read_cached = rewrite._read_pyc
+describe_failure = pytest.Item._repr_failure_py
 
 
 def read_unless_own(source: Path, *rest: Any) -> CodeType | None:
     return None if run_log.is_own(str(source)) else read_cached(source, *rest)
 
 
+def describe_without_source(item: pytest.Item, *given: Any, **named: Any) -> Any:
+    """To quote a frame's source, pytest parses its whole file for each failure. No quote is reported."""
+    getsource = TracebackEntry.getsource
+    TracebackEntry.getsource = lambda *_: None  # type: ignore[method-assign]
+    try:
+        return describe_failure(item, *given, **named)
+    finally:
+        TracebackEntry.getsource = getsource  # type: ignore[method-assign]
+
+
 rewrite._read_pyc = read_unless_own  # type: ignore[assignment]
+# A hook around each report would slow the tests that pass too.
+pytest.Item._repr_failure_py = describe_without_source  # type: ignore[method-assign, assignment]
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -40,8 +53,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     outcome = yield
     failure = outcome.excinfo and outcome.excinfo[1]
     if isinstance(failure, ConftestImportFailure):
-        cause = failure.__cause__
-        run_log.send("problem", path=str(failure.path), message=f"{type(cause).__name__}: {cause}")
+        run_log.send("problem", path=str(failure.path), message=run_log.describe(failure.__cause__))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -92,6 +104,7 @@ def pytest_sessionfinish() -> None:
 class Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
+        self.paths: dict[str, str] = {}
         self.running: dict[str, run_log.Result] = {}
         self.to_be_retried: set[str] = set()
         self.interrupted = False
@@ -104,29 +117,23 @@ class Reporter:
             error = [line[1:].strip() for line in lines if line.startswith("E ")]
             run_log.send("problem", path=path, message="\n".join([*error[-1:], *lines]))
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self) -> Generator[None, None, None]:
-        """To quote a frame's source, pytest parses its whole file for each failure. No quote is reported."""
-        getsource = TracebackEntry.getsource
-        TracebackEntry.getsource = lambda *_: None  # type: ignore[method-assign]
-        yield
-        TracebackEntry.getsource = getsource  # type: ignore[method-assign]
-
     def pytest_runtest_logreport(self, report: TestReport) -> None:
-        if report.when == "setup":
-            self.to_be_retried.discard(report.nodeid)
-        if str(report.outcome) == "rerun":
-            self.to_be_retried.add(report.nodeid)
-        result = self.running.setdefault(report.nodeid, self.result_for(report))
-        is_subtest = hasattr(report, "context")
-        if report.nodeid in self.to_be_retried:
+        test, when, outcome = report.nodeid, report.when, report.outcome
+        if when == "setup":
+            self.to_be_retried.discard(test)
+        if str(outcome) == "rerun":
+            self.to_be_retried.add(test)
+        result = self.running.get(test) or self.running.setdefault(test, self.result_for(report))
+        if test in self.to_be_retried:
             result.retried = True
-        elif report.failed:
+            return
+        if outcome == "failed":
             result.fail(*explain(report, result.path))
-        elif report.passed and report.when == "call" and not is_subtest:
+        # A subtest's report has a context.
+        elif outcome == "passed" and when == "call" and not hasattr(report, "context"):
             result.succeed()
-        if report.when not in ("setup", "call") and report.nodeid not in self.to_be_retried:
-            self.running.pop(report.nodeid).send()
+        if when not in ("setup", "call"):
+            self.running.pop(test).send()
 
     def pytest_internalerror(self, excrepr: object) -> None:
         run_log.send("problem", path=None, message=str(excrepr))
@@ -140,7 +147,10 @@ class Reporter:
             run_log.send("end")
 
     def path_of(self, report: BaseReport) -> str:
-        return os.path.normpath(self.config.rootpath / report.nodeid.partition("::")[0])
+        file = report.nodeid.partition("::")[0]
+        if file not in self.paths:
+            self.paths[file] = os.path.normpath(os.path.join(self.config.rootpath, file))
+        return self.paths[file]
 
     def result_for(self, report: TestReport) -> run_log.Result:
         path = self.path_of(report)
