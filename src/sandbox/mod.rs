@@ -62,7 +62,7 @@ pub enum Network {
     Kept,
     /// It reaches no other machine, and can still talk to a server of its own.
     Cut,
-    /// It gets no socket at all, and shares no file with another run.
+    /// It can connect to nothing and serve nothing, and shares no file with another run.
     Apart,
 }
 

@@ -91,8 +91,8 @@ pub struct Plan {
 pub struct Outcome {
     pub ending: Ending,
     pub output: String,
-    /// Whether it made, or may have made, a system call that the walls leave to the supervisor.
-    pub asked: bool,
+    /// Whether it was kept apart, and was or may have been refused a socket that it needed.
+    pub wanted_a_socket: bool,
 }
 
 pub type Reply = Result<Outcome, String>;

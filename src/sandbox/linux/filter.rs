@@ -7,7 +7,7 @@ use libc::*;
 use nix::errno::Errno;
 use serde::Serialize;
 
-use super::broker::{CHANGES, MARKS};
+use super::broker::{CHANGES, MARKS, NAME_CACHE_SOCKET, SOCKET_CALLS};
 use crate::sandbox::plan::{Plan, Walls};
 use crate::sandbox::{Network, Trust};
 
@@ -85,7 +85,8 @@ impl Filter {
     fn limit_sockets(&mut self, plan: &Plan) {
         let own_namespace = plan.walls == Walls::Namespaces;
         if plan.network == Network::Apart {
-            return self.on(&[SYS_socket], ASK);
+            self.on_values(SYS_socket, &NAME_CACHE_SOCKET, ALLOW);
+            return self.on(SOCKET_CALLS, ASK);
         }
         for family in [AF_INET, AF_INET6] {
             self.on_values(SYS_socket, &[(0, family)], if plan.has_network() || own_namespace { ALLOW } else { ASK });

@@ -16,7 +16,7 @@ use super::edits::Target;
 use super::plan::{EXCHANGE, PYTHON, Walls};
 use super::scratch::{self, Scratch};
 use super::stamps::{ChangeTime, Stamps, only_copied_up};
-use super::{Command, Ending, Finished, Job, Network, Sandbox, Trust, jail, system, view};
+use super::{Command, Ending, Finished, Job, Sandbox, Trust, jail, system, view};
 use crate::limits::REPORT_BYTES;
 pub use compiled::{Compiled, UNFIT_TO_KEEP};
 pub use seeds::Seeds;
@@ -197,7 +197,7 @@ impl<'a> Stage<'a> {
             ending: outcome.ending,
             output: outcome.output,
             tampered: self.tampered(),
-            wanted_a_socket: outcome.asked && self.job.network == Network::Apart,
+            wanted_a_socket: outcome.wanted_a_socket,
         })
     }
 

@@ -17,7 +17,7 @@ use super::family::Family;
 use super::output::Output;
 use super::starter::News;
 use crate::sandbox::plan::{Outcome, Plan};
-use crate::sandbox::{Ending, Trust, scratch, system};
+use crate::sandbox::{Ending, Network, Trust, scratch, system};
 
 const TICK_MS: u8 = 25;
 /// What a file or folder counts as at least, so that a flood of empty ones passes the limit too.
@@ -34,7 +34,7 @@ pub struct Watch<'a> {
     news: Vec<u8>,
     /// Where the kernel asks about the system calls that the walls leave to the supervisor.
     questions: Option<OwnedFd>,
-    asked: bool,
+    wanted_a_socket: bool,
     started: Instant,
     processes: Pace,
     disk: Pace,
@@ -51,7 +51,7 @@ impl<'a> Watch<'a> {
             output: Output::default(),
             news: Vec::new(),
             questions: None,
-            asked: false,
+            wanted_a_socket: false,
             started,
             processes,
             disk,
@@ -70,7 +70,8 @@ impl<'a> Watch<'a> {
             Ending::Signalled(libc::SIGXFSZ) => Ending::OverDisk,
             ending => ending,
         };
-        Ok(Outcome { ending, output: self.output.into_text(), asked: self.asked || self.questions.is_none() })
+        let refuses_unseen = self.plan.network == Network::Apart && self.questions.is_none();
+        Ok(Outcome { ending, output: self.output.into_text(), wanted_a_socket: self.wanted_a_socket || refuses_unseen })
     }
 
     fn wait(&mut self, judge: &UnixStream, news: &UnixStream, family: &Family) -> Result<Ending> {
@@ -83,7 +84,7 @@ impl<'a> Watch<'a> {
                 self.read_output();
             }
             if let (true, Some(questions)) = (has_question, &self.questions) {
-                self.asked |= system::answer(questions.as_fd(), self.plan, &|| family.members());
+                self.wanted_a_socket |= system::answer(questions.as_fd(), self.plan, &|| family.members());
             }
             if has_news && !self.read_news(news)? {
                 // With no last message, the command has killed the starter.

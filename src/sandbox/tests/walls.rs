@@ -106,6 +106,34 @@ fn a_run_that_is_kept_apart_shares_no_port_and_no_temporary_file() {
 }
 
 #[test]
+fn a_run_that_is_kept_apart_looks_up_users_without_wanting_a_socket() {
+    let mut trial = Trial::new(&[]);
+    trial.network = Network::Apart;
+    for sandbox in sandboxes(&[Trust::Own]) {
+        let finished = trial.run(&sandbox, "perl -e 'print scalar getpwuid 0; getgrgid 0'");
+        assert_eq!((&*finished.output, finished.wanted_a_socket), ("root", false));
+    }
+}
+
+#[test]
+fn the_socket_for_looking_up_users_serves_for_nothing_else() {
+    let mut trial = Trial::new(&[]);
+    trial.network = Network::Apart;
+    let path = trial.folder.path().join("socket");
+    let service = UnixListener::bind(&path).unwrap();
+    service.set_nonblocking(true).unwrap();
+    let kind = libc::SOCK_STREAM | libc::SOCK_CLOEXEC | libc::SOCK_NONBLOCK;
+    for sandbox in sandboxes(&[Trust::Own]) {
+        for call in [format!("connect S, sockaddr_un {path:?}"), r#"bind S, sockaddr_un "own""#.to_owned()] {
+            let script = format!("perl -MSocket -e 'socket S, AF_UNIX, {kind}, 0 or die; {call} or print 0 + $!'");
+            let finished = trial.run(&sandbox, &script);
+            assert_eq!((finished.output, finished.wanted_a_socket), (libc::EAFNOSUPPORT.to_string(), true));
+        }
+        assert!(service.accept().is_err());
+    }
+}
+
+#[test]
 fn a_stranger_can_neither_read_nor_change_the_graders_files() {
     let trial = Trial::new(&[("own", ""), (".git/solution", "secret")]);
     let other = trial.write("../other", "secret");

@@ -1,7 +1,9 @@
 //! Answers for the system calls that the [filter](super::filter) leaves to the supervisor.
 
 mod attributes;
+mod caller;
 mod loopback;
+mod name_cache;
 
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
@@ -12,7 +14,12 @@ use nix::unistd::Pid;
 use crate::sandbox::Network;
 use crate::sandbox::plan::Plan;
 pub use attributes::CHANGES;
+use caller::Caller;
 pub use loopback::MARKS;
+pub use name_cache::NAME_CACHE_SOCKET;
+
+/// Refused to a run that is kept apart.
+pub const SOCKET_CALLS: &[libc::c_long] = &[libc::SYS_socket, libc::SYS_connect, libc::SYS_bind];
 
 enum Answer {
     Done,
@@ -21,7 +28,7 @@ enum Answer {
     Opened(OwnedFd),
 }
 
-/// `family` lists the run's processes. Returns whether there was a question.
+/// `family` lists the run's processes. Returns whether the run was refused a socket that it may miss.
 pub fn answer(line: BorrowedFd, plan: &Plan, family: &dyn Fn() -> Vec<Pid>) -> bool {
     // SAFETY: all zeros is a valid value, and the one that the kernel asks for.
     let mut question: libc::seccomp_notif = unsafe { std::mem::zeroed() };
@@ -30,10 +37,13 @@ pub fn answer(line: BorrowedFd, plan: &Plan, family: &dyn Fn() -> Vec<Pid>) -> b
     }
     let (call, arguments) = (libc::c_long::from(question.data.nr), question.data.args);
     let [first, second, third, ..] = arguments.map(|argument| argument as libc::c_int);
+    let caller = Caller::new(question.pid);
+    let is_refused = plan.network == Network::Apart && SOCKET_CALLS.contains(&call);
+    let may_be_missed = is_refused && !(call == libc::SYS_connect && name_cache::is_at(&caller, arguments[1]));
     let answer = match call {
-        libc::SYS_socket if plan.network == Network::Apart => Err(Errno::EAFNOSUPPORT),
+        _ if is_refused => Err(Errno::EAFNOSUPPORT),
         libc::SYS_socket => loopback::socket(plan, first, second, third).map(Answer::Opened),
-        _ if CHANGES.contains(&call) => attributes::change(plan, question.pid, call, arguments).map(|()| Answer::Done),
+        _ if CHANGES.contains(&call) => attributes::change(plan, &caller, call, arguments).map(|()| Answer::Done),
         _ => is_among(first, &family()).then_some(Answer::GoAhead).ok_or(Errno::ESRCH),
     };
     let sent = answer.and_then(|answer| match answer {
@@ -53,7 +63,7 @@ pub fn answer(line: BorrowedFd, plan: &Plan, family: &dyn Fn() -> Vec<Pid>) -> b
         libc::SECCOMP_IOCTL_NOTIF_SEND,
         &mut libc::seccomp_notif_resp { id: question.id, val, error, flags },
     );
-    true
+    may_be_missed
 }
 
 fn control<T>(line: BorrowedFd, request: libc::Ioctl, data: &mut T) -> nix::Result<libc::c_int> {
