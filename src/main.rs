@@ -3,6 +3,7 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() -> std::process::ExitCode {
-    invigilate::cli::main()
+fn main() {
+    // All output is flushed by now, and the allocator's exit handlers would only hand back memory.
+    signal_hook::low_level::exit(invigilate::cli::main().into())
 }

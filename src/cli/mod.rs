@@ -13,7 +13,6 @@ mod seal;
 mod start;
 
 use std::io::Write;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -62,18 +61,19 @@ enum Command {
     Action(action::Args),
 }
 
-pub fn main() -> ExitCode {
+/// Returns the exit status.
+pub fn main() -> u8 {
     let command = Cli::parse().command;
     // A panic is a fault of the judge, which must not pass for a verdict.
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(command)));
-    ExitCode::from(match outcome {
+    match outcome {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => {
             let _ = writeln!(anstream::stderr(), "error: {}", crate::report::plain(&format!("{error:#}")));
             COULD_NOT_JUDGE
         }
         Err(_) => COULD_NOT_JUDGE,
-    })
+    }
 }
 
 fn run(command: Command) -> Result<u8> {

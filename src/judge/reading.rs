@@ -10,8 +10,10 @@ use crate::change::Change;
 use crate::cheats::{self, Suspicion};
 use crate::finding::{Finding, Severity};
 use crate::judgement::{FORMAT_VERSION, Judgement};
+use crate::project::Role;
 use crate::protect::{self, Protection};
 use crate::review;
+use crate::syntax::Language;
 use crate::tree::File;
 
 const DIGEST_BYTES: usize = 16;
@@ -25,7 +27,15 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(change: &Change, options: &Options) -> Result<Self> {
-        let mut protection = protect::inspect(change, options.strict || change.before.project.settings.strict)?;
+        let protect = || protect::inspect(change, options.strict || change.before.project.settings.strict);
+        let suspect = || cheats::inspect(change);
+        let has_code = |role| change.files.iter().any(|file| file.role == role && Language::of(&file.path).is_some());
+        // Threads pay only where each of the two has code to parse.
+        let (protection, suspicions) = match has_code(Role::Test) && has_code(Role::Production) {
+            true => rayon::join(protect, suspect),
+            false => (protect(), suspect()),
+        };
+        let mut protection = protection?;
         let mut judgement = Judgement {
             version: FORMAT_VERSION,
             before: change.before.tree.label().to_owned(),
@@ -38,7 +48,7 @@ impl Reading {
         refuse(&mut judgement, std::mem::take(&mut protection.findings), protection.approval.take(), options);
 
         let (suspicions, plain): (Vec<_>, Vec<_>) =
-            cheats::inspect(change)?.into_iter().partition(|suspicion| suspicion.without.is_some());
+            suspicions?.into_iter().partition(|suspicion| suspicion.without.is_some());
         judgement.findings.extend(plain.into_iter().map(|suspicion| suspicion.finding));
         judgement.findings.extend(review::read(change)?);
         Ok(Self { judgement, protection, suspicions })
