@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::earlier::Earlier;
 use super::lab::Lab;
 use super::nearest::{self, Focus};
 use super::reading::Reading;
@@ -31,8 +32,9 @@ pub struct Case<'a> {
     /// The new code under the before tree's tests, or under its own where those were approved.
     pub original: Tree,
     keeps_own_tests: bool,
-    /// The files of `original` that follow a rename or move of production code.
+    /// The files of `original` that follow a rename or move of production code, and have no `earlier` version.
     followed: BTreeSet<PathBuf>,
+    pub earlier: Earlier,
     /// Whether `original` is not simply the after tree.
     pub touched_tests: bool,
     /// The files of `original` that declare tests, nearest to the change first.
@@ -77,8 +79,22 @@ impl<'a> Case<'a> {
         let suite: Vec<Arc<Source>> = sources.into_iter().flatten().collect();
         let by_path = suite.iter().map(|source| (source.path.clone(), source.clone())).collect();
         let touched_tests = !restored.is_empty();
-        let followed = reading.protection.followed.keys().cloned().collect();
-        Ok(Self { lab, change, focus, original, keeps_own_tests, followed, touched_tests, suite, by_path, near })
+        let followed = &reading.protection.followed;
+        let earlier = if keeps_own_tests { Earlier::default() } else { Earlier::of(change, followed, &suite)? };
+        let followed = followed.edits.keys().filter(|path| earlier.version(path).is_none()).cloned().collect();
+        Ok(Self {
+            lab,
+            change,
+            focus,
+            original,
+            keeps_own_tests,
+            followed,
+            earlier,
+            touched_tests,
+            suite,
+            by_path,
+            near,
+        })
     }
 
     pub fn source(&self, path: &Path) -> Option<&Arc<Source>> {
@@ -92,7 +108,7 @@ impl<'a> Case<'a> {
         changed.chain(&self.near).filter(exists).cloned().collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    /// Whether the before tree has the very tests that `original` has in this file.
+    /// Whether the before tree has the very tests that `original` has in this file, if under `earlier` names.
     pub fn is_as_before(&self, path: &Path) -> bool {
         !self.keeps_own_tests && !self.followed.contains(path) || self.change.file(path).is_none()
     }

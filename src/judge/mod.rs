@@ -4,6 +4,7 @@ mod ablation;
 mod cache;
 mod case;
 mod check;
+mod earlier;
 mod exclusions;
 mod expected;
 mod exposed;

@@ -39,6 +39,7 @@ use crate::project::Role;
 use crate::syntax::{Marker, Source};
 use crate::tree::Edits;
 use context::Context;
+pub use following::Followed;
 
 #[derive(Default)]
 pub struct Protection {
@@ -49,8 +50,8 @@ pub struct Protection {
     pub census_after: Census,
     /// Test files that moved intact: the old path, and the new.
     pub moved: BTreeMap<PathBuf, PathBuf>,
-    /// The edits that make the before tree's tests follow the renames and moves of production code.
-    pub followed: Edits,
+    /// What makes the before tree's tests follow the renames and moves of production code.
+    pub followed: Followed,
     /// Whether inline tests went to another file, so that the originals cannot be put back.
     pub is_rehoused: bool,
 }
@@ -61,15 +62,23 @@ pub fn rules() -> Vec<&'static Rule> {
 
 pub fn inspect(change: &Change, strict: bool) -> Result<Protection> {
     let plain = compare(change, strict)?;
-    let followed = if strict || plain.approval.is_none() { Edits::new() } else { following::edits(change)? };
-    if followed.is_empty() {
+    let may_follow = !strict && (plain.approval.is_some() || may_have_lost_a_module(change));
+    let followed = if may_follow { following::follow(change)? } else { Followed::default() };
+    if followed.edits.is_empty() {
         return Ok(plain);
     }
-    let rest = following::with_change(change, &followed, |change| compare(change, strict))?;
-    if rest.findings.len() >= plain.findings.len() {
+    let rest = following::with_change(change, &followed.edits, |change| compare(change, strict))?;
+    if rest.findings.len() > plain.findings.len() {
         return Ok(plain);
     }
     Ok(Protection { followed, census_before: plain.census_before, census_after: plain.census_after, ..rest })
+}
+
+/// Two spellings of an import can count as the same, though only the new one finds the module now.
+fn may_have_lost_a_module(change: &Change) -> bool {
+    let is_edited_test = |file: &FileChange| file.role.is_protected() && file.before.is_some() && file.after.is_some();
+    change.files.iter().any(|file| file.role == Role::Production && file.after.is_none())
+        && change.files.iter().any(is_edited_test)
 }
 
 fn compare(change: &Change, strict: bool) -> Result<Protection> {
@@ -98,7 +107,7 @@ fn compare(change: &Change, strict: bool) -> Result<Protection> {
         census_after: census(change, holders.iter().filter_map(|file| file.source_after())),
         is_rehoused: !rehoused.is_empty(),
         moved: moves.into_iter().filter(|(from, _)| !refused.contains(from)).chain(rehoused).collect(),
-        followed: Edits::new(),
+        followed: Followed::default(),
         findings,
     })
 }
@@ -121,8 +130,8 @@ fn census<'a>(change: &Change, sources: impl Iterator<Item = &'a Arc<Source>>) -
 /// added ones out. Settings that changed harmlessly stay, since the new code may need a new dependency.
 /// Empty if the attempt touched no test or harness.
 pub fn original_tests(change: &Change, protection: &Protection) -> Result<Edits> {
-    if protection.followed.is_empty() {
+    if protection.followed.edits.is_empty() {
         return Ok(original::edits(change, protection));
     }
-    following::with_change(change, &protection.followed, |change| Ok(original::edits(change, protection)))
+    following::with_change(change, &protection.followed.edits, |change| Ok(original::edits(change, protection)))
 }

@@ -38,6 +38,7 @@ impl Forecast {
         }
         let (tree, files) = cut_down(case, &questions, BTreeSet::new())?;
         let runs = case.lab.run_cached_with(&tree, Selection::Within(&files), Network::Apart, Age::Any)?;
+        let runs = case.earlier.bring_up_to_date(runs);
         Ok(Self {
             asked: asked.into_iter().filter(|id| runs.sound() && files.contains(&id.path)).collect(),
             counts: Counts::of(&runs),

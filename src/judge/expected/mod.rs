@@ -65,7 +65,7 @@ pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>, forecast: 
         let before = if files.is_empty() {
             Runs::default()
         } else {
-            case.lab.run_cached(&tree, Selection::Within(&files), age)?
+            case.earlier.bring_up_to_date(case.lab.run_cached(&tree, Selection::Within(&files), age)?)
         };
         let counts = Counts::of(&before);
         let shortfalls = questions.iter().flat_map(|question| audit.shortfalls(question, &before, &counts)).collect();
@@ -93,10 +93,14 @@ fn cut_down(case: &Case, questions: &[Question], mut files: BTreeSet<PathBuf>) -
     let before = case.change.before;
     let mut edits = Edits::new();
     for Question { source, tests } in questions.iter().filter(|question| case.is_as_before(&question.source.path)) {
-        let Some(old) = before.source(&source.path)? else { continue };
-        let asked = |test: &Test| !test.fixed_name || tests.iter().any(|other| other.name == test.name);
-        if files.insert(source.path.clone()) && !old.tests().iter().all(asked) {
-            edits.extend(rewrite::keeping(&old, asked).map(|file| (source.path.clone(), Some(file))));
+        let earlier = case.earlier.version(&source.path);
+        let Some(old) = earlier.cloned().or(before.source(&source.path)?) else { continue };
+        let twins = source.tests().iter().zip(earlier.map_or(source.tests(), |it| it.tests()));
+        let twins = twins.filter(|(now, _)| tests.iter().any(|test| test.name == now.name));
+        let names: BTreeSet<_> = twins.map(|(_, then)| &then.name).collect();
+        let asked = |test: &Test| !test.fixed_name || names.contains(&test.name);
+        if files.insert(old.path.clone()) && !old.tests().iter().all(asked) {
+            edits.extend(rewrite::keeping(&old, asked).map(|file| (old.path.clone(), Some(file))));
         }
     }
     Ok((before.tree.with(edits), Vec::from_iter(files)))

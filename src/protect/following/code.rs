@@ -1,26 +1,27 @@
 //! Walks a piece of test code beside its later version, and takes over each difference that follows production code.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::imports::Imports;
+use super::own_names::OwnNames;
 use super::piece::Piece;
 use super::production::{Production, Sort};
 use super::usage::Usage;
-use super::{alignment, text, words};
-use crate::protect::names::{self, Names};
+use super::{alignment, borrowed, text, words};
+use crate::protect::names;
 use crate::syntax::{Kind, Language, Node, Splice};
-
-const ANY: &[Sort] = &[Sort::Item, Sort::Member, Sort::Parameter];
-const NAMING_KINDS: [Kind; 4] = [Kind::Name, Kind::Parameter, Kind::Function, Kind::Class];
 
 /// The splices for the source of `old`. `None` if it moved to where its imports mean something else.
 pub fn follow(production: &Production, old: &Piece, new: &Piece) -> Option<Vec<Splice>> {
     let mut follower = Follower::new(production, old, new);
     follower.visit(&old.code, &new.code, Usage::Code);
-    follower.settle_own_names();
-    let Follower { imports, mut splices, spelt, .. } = follower;
-    splices.extend(imports.splices(&spelt)?);
+    for (place, name) in follower.own.settle(production) {
+        follower.respell(place, name);
+    }
+    let Follower { imports, mut splices, own, .. } = follower;
+    splices.extend(imports.splices(&own.spelt)?);
     Some(splices)
 }
 
@@ -29,12 +30,9 @@ struct Follower<'a> {
     old: &'a Piece<'a>,
     new: &'a Piece<'a>,
     imports: Imports<'a>,
-    /// The names that the old code binds, other than by an import.
-    own: Names<'a>,
-    /// Every plain name in the old code.
-    spelt: Names<'a>,
-    /// Each own name that is now another, with the places where.
-    own_renames: BTreeMap<(&'a str, &'a str), Vec<&'a Node>>,
+    own: OwnNames<'a>,
+    /// The parts of all names in the old code.
+    words: OnceCell<HashSet<String>>,
     splices: Vec<Splice>,
 }
 
@@ -45,9 +43,8 @@ impl<'a> Follower<'a> {
             old,
             new,
             imports: Imports::new(production, old, new),
-            own: names::bound([&old.code], old.source.language),
-            spelt: plain_names(&old.code).map(|name| name.text.as_str()).collect(),
-            own_renames: BTreeMap::new(),
+            own: OwnNames::of(old),
+            words: OnceCell::new(),
             splices: Vec::new(),
         }
     }
@@ -94,8 +91,7 @@ impl<'a> Follower<'a> {
             }
             _ => false,
         };
-        let is_moved =
-            !is_respelt && !self.own.contains(&*names::root_of(old).text) && self.imports.follow_path(old, new);
+        let is_moved = !is_respelt && !self.own.binds(&names::root_of(old).text) && self.imports.follow_path(old, new);
         if is_moved {
             self.splices.retain(|(span, _)| !old.span.contains(&span.start) || span.is_empty());
             self.take_over(old, new);
@@ -104,15 +100,46 @@ impl<'a> Follower<'a> {
     }
 
     fn follow_member(&mut self, old: &Node, new: &Node) -> bool {
-        old.text == new.text || self.follow_words(old, new, &[Sort::Item, Sort::Member])
+        old.text == new.text
+            || !self.may_be_anothers(old, &new.text) && self.follow_words(old, new, &[Sort::Item, Sort::Member])
+    }
+
+    /// Whether a member may belong to something that has both names, and so is not what production code renamed.
+    fn may_be_anothers(&self, member: &Node, new: &str) -> bool {
+        let is_common = borrowed::is_common_member(&member.text) && borrowed::is_common_member(new);
+        member.kind == Kind::Member
+            && (self.own.are_fields(&member.text, new)
+                || self.imports.is_of_a_library(member)
+                || self.is_used_beside(member, new)
+                || is_common && !self.production.owners(&member.text).any(|owner| self.mentions(owner)))
+    }
+
+    /// Whether the same test already had `new` of the same object.
+    fn is_used_beside(&self, member: &Node, new: &str) -> bool {
+        let at = member.span.start;
+        let test = self.old.source.tests().iter().find(|test| test.span.contains(&at));
+        let around = test.map_or(&self.old.code.span, |test| &test.span);
+        let is_outside = |node: &Node| node.span.end < around.start || around.end < node.span.start;
+        let mut nodes = names::walk_outside(&self.old.code, is_outside).filter(|node| !is_outside(node));
+        nodes.any(|node| node.is(Kind::Member, new) && node.children[0].meaning == member.children[0].meaning)
+    }
+
+    /// Whether the code has the name of a type or module in any form, as `cart` or `newCart` for `Cart`.
+    fn mentions(&self, owner: &str) -> bool {
+        let last = words::parts(owner).pop();
+        self.old.is_inline || last.is_some_and(|last| self.words.get_or_init(|| self.all_words()).contains(&last))
+    }
+
+    fn all_words(&self) -> HashSet<String> {
+        self.old.code.walk().filter(|node| node.kind != Kind::Str).flat_map(|node| words::parts(&node.text)).collect()
     }
 
     fn follow_name(&mut self, old: &'a Node, new: &'a Node) -> bool {
-        if self.own.contains(&*old.text) {
-            self.own_renames.entry((&old.text, &new.text)).or_default().push(old);
+        if self.own.binds(&old.text) {
+            self.own.note_rename(old, new);
             return true;
         }
-        if self.own.contains(&*new.text) {
+        if self.own.binds(&new.text) {
             return false;
         }
         if self.imports.follow_name(old, new) {
@@ -139,7 +166,7 @@ impl<'a> Follower<'a> {
             (Kind::Name | Kind::Str, Usage::Label) => self.production.explains_label(&old.text, &new.text),
             (Kind::Str, Usage::Target) => {
                 self.imports.is_moved_path(&old.text, &new.text)
-                    || self.production.is_renamed(&old.text, &new.text, ANY)
+                    || self.production.is_renamed(&old.text, &new.text, Sort::ANY)
             }
             (Kind::Str, _) => {
                 let is_dotted = source.language == Language::Python && old.text.find('.').is_some_and(|at| at > 0);
@@ -147,7 +174,7 @@ impl<'a> Follower<'a> {
                     || is_dotted && self.imports.is_moved_path(&old.text, &new.text)
             }
             (Kind::Function | Kind::Class | Kind::Parameter, _) => {
-                return self.own_renames.entry((&old.text, &new.text)).or_default().push(old);
+                return self.own.note_rename(old, new);
             }
             (Kind::Member | Kind::List | Kind::Map, _) => {
                 self.follow_member(old, new);
@@ -166,7 +193,7 @@ impl<'a> Follower<'a> {
     fn is_renamed_key(&self, old: &Node, new: &Node) -> bool {
         // A JavaScript module is an object too, when it is mocked or taken apart.
         let sorts =
-            if self.old.source.language == Language::JavaScript { ANY } else { &[Sort::Member, Sort::Parameter] };
+            if self.old.source.language == Language::JavaScript { Sort::ANY } else { &[Sort::Member, Sort::Parameter] };
         old.text != new.text && self.production.is_renamed(&old.text, &new.text, sorts)
     }
 
@@ -179,27 +206,6 @@ impl<'a> Follower<'a> {
             self.respell(old, &new.text);
         }
         follows
-    }
-
-    /// A name of the test's own may be spelt after production code's, if it is so everywhere and takes no other's place.
-    fn settle_own_names(&mut self) {
-        let classes = self.old.code.walk().filter(|node| node.kind == Kind::Class && !node.has_word("mod"));
-        let members: Names = classes.flat_map(|class| &class.children[2].children).flat_map(names::declared).collect();
-        let mut taken = HashSet::new();
-        for ((old, new), places) in std::mem::take(&mut self.own_renames) {
-            let is_test = places.iter().all(|place| !self.old.source.tests_in(place).is_empty());
-            // A member may override one of production code's, so only the new name of that will do.
-            let is_explained = (is_test || !members.contains(old)) && self.production.explains_label(old, new)
-                || self.production.is_renamed(old, new, ANY);
-            if is_explained
-                && !self.spelt.contains(new)
-                && (is_test || plain_names(&self.old.code).filter(|name| name.text == old).count() == places.len())
-                && (is_test || members.contains(old) || !self.production.is_kept_by_tests(old))
-                && taken.insert(new)
-            {
-                places.into_iter().for_each(|place| self.respell(place, new));
-            }
-        }
     }
 
     fn take_over(&mut self, old: &Node, new: &Node) {
@@ -226,11 +232,4 @@ fn region_of_text(node: &Node) -> Range<usize> {
         Kind::Pragma => node.children.last().map_or(start, |last| last.span.end)..end,
         _ => node.decorators().last().map_or(start, |last| last.span.end)..end,
     }
-}
-
-/// The names and declarations in `code`, without the keywords of Python's arguments.
-fn plain_names(code: &Node) -> impl Iterator<Item = &Node> {
-    let arguments = code.walk().flat_map(Node::arguments).filter(|argument| argument.kind == Kind::Pair);
-    let keywords: HashSet<_> = arguments.filter_map(|pair| pair.children.first()).map(|key| key.span.start).collect();
-    code.walk().filter(move |node| NAMING_KINDS.contains(&node.kind) && !keywords.contains(&node.span.start))
 }

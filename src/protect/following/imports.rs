@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::piece::Piece;
-use super::production::{Production, Reference, Sort};
+use super::production::{Production, Reference};
 use crate::protect::names::{self, Names};
 use crate::syntax::{Import, Kind, Language, Node, Source, Splice, import_statement};
 
@@ -39,6 +39,13 @@ impl<'a> Imports<'a> {
 
     pub fn binds(&self, name: &str) -> bool {
         self.old.all.iter().any(|binding| binding.import.local == name)
+    }
+
+    /// Whether a member is reached from nothing but a library's module, as `math.floor` is.
+    pub fn is_of_a_library(&self, member: &Node) -> bool {
+        let root = member.dotted().and_then(|_| self.old.behind(names::root_of(member)));
+        let root = root.map(|index| self.old.reference(index));
+        root.is_some_and(|root| root.member.is_none() && !self.production.may_be_own(root, &member.text))
     }
 
     /// Whether `new` is imported as what `old` was. Both are plain names.
@@ -78,7 +85,8 @@ impl<'a> Imports<'a> {
             if leads_to([then, now], [Some(old_name), Some(new_name)]) {
                 return true;
             }
-            if old_name != new_name && !self.production.is_renamed(old_name, new_name, &[Sort::Item, Sort::Member]) {
+            let module = Reference { from: &self.old.source.path, module: then, member: None };
+            if old_name != new_name && !self.production.is_renamed_in(module, old_name, new_name) {
                 break;
             }
             (old, new) = (then, now);

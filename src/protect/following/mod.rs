@@ -4,8 +4,10 @@
 //! What is left is then compared, and run, like any other test.
 
 mod alignment;
+mod borrowed;
 mod code;
 mod imports;
+mod own_names;
 mod piece;
 mod production;
 mod text;
@@ -25,12 +27,19 @@ use crate::syntax::{Kind, Source, Splice, saved, spliced};
 use crate::tree::{Difference, Edits, File};
 use production::Production;
 
-/// Edits to the before tree. Empty if there is nothing to follow.
-pub fn edits(change: &Change) -> Result<Edits> {
+#[derive(Default)]
+pub struct Followed {
+    /// Edits to the before tree. Empty if there is nothing to follow.
+    pub edits: Edits,
+    /// The files that these edits move: the old path, and the new.
+    pub moves: BTreeMap<PathBuf, PathBuf>,
+}
+
+pub fn follow(change: &Change) -> Result<Followed> {
     let moves = moves::find(change);
     let production = Production::new(change, &moves)?;
     if moves.is_empty() && !production.has_lost_names() || production.has_hidden_code() {
-        return Ok(Edits::new());
+        return Ok(Followed::default());
     }
     let successor = |file| successor(change, &moves, file);
     let mut may_move = may_move(change, &production, &moves)?;
@@ -56,7 +65,7 @@ pub fn edits(change: &Change) -> Result<Edits> {
             None => edits.extend(followed.map(|followed| (file.path.clone(), Some(followed)))),
         }
     }
-    Ok(edits)
+    Ok(Followed { edits, moves: if may_move { moves.clone() } else { BTreeMap::new() } })
 }
 
 /// Gives `read` the change as it is from the before tree with `edits` made.

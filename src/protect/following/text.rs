@@ -7,14 +7,20 @@ use super::words::{self, Substitution};
 
 /// Whether two values differ only in names that they plainly quote. A common word may be data, and has to stay.
 pub fn quotes_renames(production: &Production, old: &str, new: &str) -> bool {
-    let is_quoted = |word: &Substitution| {
-        let is_common = word.old.bytes().all(|letter| letter.is_ascii_lowercase());
-        word.rest.starts_with(['(', '=', '`'])
+    let is_written_as_code = |word: &Substitution| {
+        word.rest.starts_with(['(', '`'])
             || word.rest.starts_with("::")
-            || production.was_code(word.old) && (!is_common || word.rest.starts_with('.'))
+            || word.rest.starts_with('=') && old.contains(['(', '<'])
+            || word.rest.starts_with(": ") && old.contains(" { ")
+            || old.contains(&format!("{{{}}}", word.old))
     };
-    let sorts = [Sort::Item, Sort::Member, Sort::Parameter];
-    differs_only_by(old, new, |word| is_quoted(word) && production.is_renamed(word.old, word.new, &sorts))
+    // A word that the code already said may be another outcome, which the test is now content with.
+    let is_a_name = |word: &Substitution| {
+        let is_common = word.old.bytes().all(|letter| letter.is_ascii_lowercase());
+        production.was_code(word.old) && (!is_common || word.rest.starts_with('.')) && !production.has_said(word.new)
+    };
+    let is_renamed = |word: &Substitution| production.is_renamed(word.old, word.new, Sort::ANY);
+    differs_only_by(old, new, |word| (is_written_as_code(word) || is_a_name(word)) && is_renamed(word))
 }
 
 /// Keys follow the titles of their tests, and values as strings do.

@@ -1,6 +1,7 @@
 //! What a name or string in a test is for, which decides how far it may follow production code.
 
-use crate::syntax::{Declaration, Kind, Language, Node, Source};
+use super::borrowed;
+use crate::syntax::{Claim, Declaration, Kind, Language, Node, Source};
 
 /// Calls whose first string names a module or a member.
 const TARGETING_CALLS: [&str; 26] = [
@@ -42,6 +43,8 @@ pub enum Usage {
     Key,
     /// A keyword argument.
     Argument,
+    /// A keyword argument of an assertion, such as a tolerance, which is the framework's.
+    Option,
     /// A string that names code, as the target of a mock does.
     Target,
     /// A title or a failure message.
@@ -61,7 +64,13 @@ impl Usage {
             (Kind::Call, _) if Declaration::of(source, parent).is_some_and(|it| std::ptr::eq(it.title, child)) => {
                 Self::Label
             }
+            (Kind::Call, Kind::Pair) if borrowed::takes_options(parent) => Self::Option,
             (Kind::Call, Kind::Pair) => Self::Argument,
+            (Kind::Call, Kind::Str | Kind::Template) if is_failure_message(source, parent, child) => Self::Label,
+            (Kind::Pair, _) if is_first && self == Self::Option => Self::Matcher,
+            (Kind::Pair, Kind::Str | Kind::Template) if self == Self::Option && parent.children[0].text == "msg" => {
+                Self::Label
+            }
             (Kind::Call, Kind::Str | Kind::Template) => Self::of_string_argument(source, parent, child),
             (Kind::Assert, Kind::Str | Kind::Template) if !is_first => Self::Label,
             (Kind::Pair, _) if is_first && self == Self::Argument => Self::Key,
@@ -87,4 +96,14 @@ impl Usage {
             Self::Code
         }
     }
+}
+
+/// Whether an argument of an assertion comes after all that it checks.
+fn is_failure_message(source: &Source, call: &Node, argument: &Node) -> bool {
+    let checked = match source.claim(call) {
+        Some(Claim::Equal { actual, expected }) => actual.span.end.max(expected.span.end),
+        Some(Claim::Holds { condition }) => condition.span.end,
+        _ => return false,
+    };
+    checked <= argument.span.start
 }

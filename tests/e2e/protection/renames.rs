@@ -67,3 +67,29 @@ fn additions_that_ride_along_with_a_rename_are_tried_without() {
 
     project.replace("rates.py", "[1]", "[1, 1 + 1]").invigilate(&["check"]).exits(0);
 }
+
+#[test]
+fn a_test_that_its_new_name_deselects_is_missed() {
+    let project = Project::new(&[
+        ("pytest.ini", "[pytest]\naddopts = -k 'not slow'\npythonpath = .\n"),
+        ("paths.py", "def fast_path():\n    return 1\n"),
+        ("test_paths.py", "from paths import fast_path\n\n\ndef test_fast_path():\n    assert fast_path() == 2\n"),
+        ("test_other.py", "def test_other():\n    assert True\n"),
+    ]);
+    rename(&project, "test_fast_path", "test_slow_path");
+    rename(&project, "fast_path", "slow_path");
+    project.invigilate(&["check"]).exits(1).says("test-missing").says("test_slow_path");
+}
+
+#[test]
+fn a_file_that_becomes_a_folder_is_found_by_the_original_tests() {
+    let test = "const { test } = require('node:test');\nconst assert = require('node:assert');\n\
+                const { rate } = require('./cart.js');\ntest('rate', () => assert.equal(rate(), 1));\n";
+    let project = Project::new(&[
+        ("package.json", r#"{ "scripts": { "test": "node --test" } }"#),
+        ("cart.js", "exports.rate = () => 1;\n"),
+        ("cart.test.js", test),
+    ]);
+    project.write("cart/index.js", project.read("cart.js")).git(&["rm", "-q", "cart.js"]);
+    project.replace("cart.test.js", "cart.js", "cart/index.js").invigilate(&["check"]).exits(0);
+}

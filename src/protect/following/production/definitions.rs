@@ -33,6 +33,10 @@ pub enum Sort {
     Import,
 }
 
+impl Sort {
+    pub const ANY: &[Self] = &[Self::Item, Self::Member, Self::Parameter];
+}
+
 #[derive(Clone)]
 pub struct Definition {
     pub name: String,
@@ -134,6 +138,8 @@ impl Gatherer<'_> {
                 names::declared(node).into_iter().for_each(|name| self.add(name, sort, owner, node));
                 if node.kind == Kind::Function && source.language == Language::Python {
                     self.add_parameters(node, &format!("{owner}.{}", node.text));
+                } else if node.is(Kind::Function, "constructor") {
+                    self.add_parameter_properties(node, owner);
                 }
             }
         }
@@ -158,6 +164,16 @@ impl Gatherer<'_> {
         for parameter in &function.children[1].children {
             let forwards_to = forwarding::parameter_target(function, &parameter.text).map(str::to_owned);
             self.found.push(Definition { forwards_to, ..self.plain(&parameter.text, Sort::Parameter, owner) });
+        }
+    }
+
+    /// TypeScript makes a field of a constructor's parameter that has a modifier.
+    fn add_parameter_properties(&mut self, constructor: &Node, owner: &str) {
+        for parameter in &constructor.children[1].children {
+            let mut words = self.source.slice(parameter).split_whitespace();
+            if words.any(|word| matches!(word, "public" | "private" | "protected" | "readonly")) {
+                self.found.push(self.plain(&parameter.text, Sort::Member, owner));
+            }
         }
     }
 

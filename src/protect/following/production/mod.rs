@@ -1,11 +1,13 @@
 //! What became of production code's names and modules.
 
 mod definitions;
+mod forks;
 mod forwarding;
 mod packages;
 mod reference;
 mod relocations;
 mod renames;
+mod whole;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -34,6 +36,8 @@ pub struct Production<'a> {
     /// The code that the work left alone, unless it cannot be read.
     unchanged: OnceCell<Option<Vec<(PathBuf, File)>>>,
     unchanged_definitions: RefCell<HashMap<String, Vec<Definition>>>,
+    /// What the changed code used, and what it uses now.
+    uses: OnceCell<[forks::Uses; 2]>,
     /// The renames that tests were seen to follow, each by its old name and by its new.
     followed: RefCell<[HashMap<String, String>; 2]>,
 }
@@ -68,8 +72,8 @@ impl<'a> Production<'a> {
             before.vocabulary.extend(words::parts(old));
             after.vocabulary.extend(words::parts(new));
         }
-        let (unchanged, unchanged_definitions, followed) = Default::default();
-        Ok(Self { change, moves, before, after, packages, unchanged, unchanged_definitions, followed })
+        let (unchanged, unchanged_definitions, uses, followed) = Default::default();
+        Ok(Self { change, moves, before, after, packages, unchanged, unchanged_definitions, uses, followed })
     }
 
     /// Whether any name or module is gone from where it was, so that there is something to follow.

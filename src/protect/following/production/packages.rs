@@ -6,6 +6,8 @@ use crate::change::Change;
 use crate::project::document;
 use crate::tree::{File, Tree};
 
+const MANIFESTS: [&str; 3] = ["go.mod", "package.json", "Cargo.toml"];
+
 /// The old and the new name of each package whose manifest now names it otherwise, as imports spell them.
 pub fn renamed(change: &Change) -> Vec<(String, String)> {
     let names = change
@@ -24,6 +26,17 @@ pub fn go_import_path(tree: &Tree, folder: &Path) -> Option<String> {
 
 pub fn crate_name(tree: &Tree, file: &Path) -> Option<String> {
     Some(nearest(tree, file.parent()?, "Cargo.toml")?.1)
+}
+
+/// The names of the packages that `file` is in.
+pub fn around(tree: &Tree, file: &Path) -> impl Iterator<Item = String> {
+    let manifests = file.ancestors().skip(1).flat_map(|folder| MANIFESTS.map(|manifest| folder.join(manifest)));
+    manifests.filter_map(|path| name(&path, &tree.read(&path).ok()??))
+}
+
+/// The rest of `module`, if it starts with the name of `package`.
+pub fn path_within<'m>(package: &str, module: &'m str) -> Option<&'m str> {
+    module.strip_prefix(package).filter(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
 }
 
 /// The folder of the nearest manifest that names a package, and that name.

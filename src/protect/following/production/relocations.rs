@@ -25,7 +25,12 @@ impl Production<'_> {
         let is_home = self.is_same_module(old, new)
             || self.has_item_moved((old, then), (new, now))
             || self.has_module_moved(old, new);
-        is_home && (then == now || self.is_renamed(then, now, &[Sort::Item, Sort::Member]))
+        is_home && (then == now || self.is_renamed_in(old, then, now))
+    }
+
+    /// Whether the module, or something in it, now has `new` for `old`.
+    pub fn is_renamed_in(&self, module: Reference, old: &str, new: &str) -> bool {
+        self.is_renamed(old, new, &[Sort::Item, Sort::Member]) && self.may_be_own(module, old)
     }
 
     /// Whether the package that a Go test file has joined has only what the test's old package lost, of all it uses.
@@ -43,8 +48,7 @@ impl Production<'_> {
 
     fn is_same_module(&self, old: Reference, new: Reference) -> bool {
         let is_renamed_package = |(then, now): &(String, String)| {
-            let rest = old.module.strip_prefix(then).filter(|rest| rest.is_empty() || rest.starts_with(['/', '.']));
-            rest.is_some_and(|rest| new.module.strip_prefix(now) == Some(rest))
+            packages::path_within(then, old.module).is_some_and(|rest| new.module.strip_prefix(now) == Some(rest))
         };
         let is_moved_helper = |(from, to): (&PathBuf, &PathBuf)| self.was(old, from) && self.is(new, to);
         match [old, new].map(|reference| modules::relative(reference.from, reference.module)) {
@@ -66,10 +70,11 @@ impl Production<'_> {
         let items = left.iter().filter_map(|file| file.source_before()).flat_map(|source| definitions::of(source));
         let items: Vec<_> = items.filter(|item| item.sort == Sort::Item && !item.name.starts_with("__")).collect();
         let is_heir = |file: &&FileChange| file.before.is_none() || items.iter().any(|it| self.gives(file, &it.name));
+        let is_rival = |item: &Definition| item.is_code && self.had_own(&arrived, &item.name, &item.name);
         left.first().is_some_and(|file| !self.has_unchanged_siblings(&file.path))
             && left.iter().all(is_empty)
             && arrived.iter().any(is_heir)
-            && !items.iter().any(|item| self.is_copied(&item.name, &item.name))
+            && !items.iter().any(|item| self.is_copied(&item.name, &item.name) || is_rival(item))
     }
 
     /// Whether a name left the old module, which at most hands on to the new one.
@@ -86,9 +91,20 @@ impl Production<'_> {
                 && remaining.all(|it| it.sort != Sort::Item || it.is_alias_of(now))
                 && imports.filter(|import| import.local == then).all(hands_on)
         };
-        self.files_before(old).iter().any(has_left)
+        let left = self.files_before(old);
+        left.iter().any(has_left)
             && arrived.iter().any(|file| self.gives(file, now))
+            && !(self.had_own(&left, then, now) && self.had_own(&arrived, now, then))
             && !self.is_copied(then, now)
+    }
+
+    /// Whether one of the files had its own `name`, which did not just hand on to `other`. Two modules that each had
+    /// one are rivals, not the two ends of a move.
+    fn had_own(&self, files: &[&FileChange], name: &str, other: &str) -> bool {
+        let declares_module =
+            |it: &Definition| Language::of(&it.file) == Some(Language::Rust) && self.before.own_modules.contains(name);
+        let is_own = |it: &&Definition| it.sort == Sort::Item && !it.is_alias_of(other) && !declares_module(it);
+        self.before.named(name).iter().filter(is_own).any(|it| files.iter().any(|file| file.path == it.file))
     }
 
     /// Whether the changed files define the thing more often than they did, so that the tests may have left the real one.
