@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::sandbox::Stage;
-use crate::syntax::Language;
+use crate::syntax::{Language, Source, Test};
 use crate::tree::Tree;
 use detect::Site;
 pub use detect::{detect, unrun_test, why_no_package};
@@ -82,6 +82,11 @@ trait Runner: Debug + Send + Sync {
 
     /// Whether it uses [`Stage::compiled`].
     fn caches_compiled_files(&self) -> bool {
+        false
+    }
+
+    /// Whether the command's settings, as far as they can be read, leave out the whole test.
+    fn deselects(&self, _: &Source, _: &Test) -> bool {
         false
     }
 

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Kit, Launch, Problem, Report, Run, Runner, Selection, missing, read_junit};
 use crate::sandbox::{Ending, Finished, Stage};
-use crate::syntax::Language;
+use crate::syntax::{Language, Source, Test};
 use crate::tree::Tree;
 
 /// A folder with its own test command.
@@ -60,6 +60,11 @@ impl Package {
     /// Whether tests run in the order of their names, not of their source.
     pub fn sorts_by_name(&self) -> bool {
         self.suites().iter().any(|suite| suite.runner.sorts_by_name())
+    }
+
+    /// Whether the command's settings, as far as they can be read, leave out the whole test.
+    pub fn deselects(&self, source: &Source, test: &Test) -> bool {
+        self.suites().iter().any(|suite| suite.covers(&source.path) && suite.runner.deselects(source, test))
     }
 
     /// Leaves to a package inside this one the tests that are its own.

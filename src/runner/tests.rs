@@ -76,6 +76,25 @@ fn pytest_is_called_as_the_projects_task_calls_it() {
 }
 
 #[test]
+fn a_nox_session_takes_one_of_its_branches() {
+    let (a, b) = ("s.run('pytest', 'a')", "s.run('pytest', 'b')");
+    for (body, command) in [
+        (format!("if x:\n  {a}\n else:\n  {b}"), "a"),
+        (format!("if x:\n  s.run('make')\n elif y:\n  {a}\n else:\n  {b}"), "a"),
+        (format!("{a} if x else {b}"), "a"),
+        (format!("match x:\n  case 1: {a}\n  case _: {b}"), "a"),
+        (format!("try:\n  {a}\n except Failed:\n  {b}"), "a"),
+        (format!("if x:\n  {a}\n  return\n {b}"), "a"),
+        (format!("if x:\n  return\n {b}"), "b"),
+        (format!("if s.posargs:\n  {a}\n else:\n  {b}"), "b"),
+        (format!("if x:\n  {a}\n {b}"), "a && python -m pytest b"),
+    ] {
+        let nox = format!("def tests(s):\n {body}\n");
+        assert_eq!(commands(&[("noxfile.py", &nox), PLAIN_TEST]), [format!(": python -m pytest {command}")], "{nox}");
+    }
+}
+
+#[test]
 fn django_is_started_so_that_it_has_its_settings() {
     let tox = "[testenv]\ncommands = coverage run -m django test --settings=site.test {posargs}";
     for (file, command) in [

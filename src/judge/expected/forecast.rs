@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::counts::{Counts, Rows, has_computed_rows, should_run};
-use super::{Question, cut_down, is_selectable, mentions_skipping};
+use super::{Question, cut_down, is_deselected, is_selectable, mentions_skipping};
 use crate::judge::cache::Age;
 use crate::judge::case::Case;
 use crate::judge::runs::TestId;
@@ -47,11 +47,11 @@ impl Forecast {
     }
 
     /// Whether these tests surely ran as many rows now as they do in the before tree.
-    pub(super) fn settles(&self, Question { source, tests }: &Question, now: &Counts) -> bool {
+    pub(super) fn settles(&self, case: &Case, Question { source, tests }: &Question, now: &Counts) -> bool {
         tests.iter().all(|test| {
             let (before, now) = (rows(&self.counts, source, test), rows(now, source, test));
             let is_whole = match self.wanted_a_socket {
-                true => before.ran > 0 && now.ran >= before.ran + before.skipped,
+                true => (before.ran > 0 || is_deselected(case, source, test)) && now.ran >= before.ran + before.skipped,
                 false => now.ran >= before.ran,
             };
             is_whole && self.asked.contains(&TestId::declared(&source.path, test))
@@ -59,7 +59,7 @@ impl Forecast {
     }
 }
 
-/// The near tests with computed rows, and those with some sign that they may not run.
+/// The near tests with computed rows, those that the settings leave out, and those with some sign that they may not run.
 fn likely_in_question(case: &Case) -> BTreeSet<TestId> {
     let project = &case.change.before.project;
     let tests_of = |is_sign: &dyn Fn(&Source, &Test) -> bool, sources: &[&Source]| -> Vec<TestId> {
@@ -80,7 +80,9 @@ fn likely_in_question(case: &Case) -> BTreeSet<TestId> {
     ];
     let most = all.iter().map(|source| source.tests().len()).sum::<usize>() / TESTS_FOR_EACH_WITH_A_SIGN;
     let computed = tests_of(&|_, test| has_computed_rows(test), &files(&|source| case.near.contains(&source.path)));
-    signs.into_iter().filter(|tests| tests.len() <= most).flatten().chain(computed).collect()
+    // However many there are, they cost only their files' loading.
+    let deselected = tests_of(&|source, test| is_deselected(case, source, test), &all);
+    signs.into_iter().filter(|tests| tests.len() <= most).flatten().chain(computed).chain(deselected).collect()
 }
 
 fn rows(counts: &Counts, source: &Source, test: &Test) -> Rows {

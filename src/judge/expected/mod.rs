@@ -57,7 +57,7 @@ struct Audit<'a> {
 pub fn account(case: &Case, visible: &Runs, only: Option<&[PathBuf]>, forecast: &Forecast) -> Result<Account> {
     let audit = Audit { case, now: Counts::of(visible), sound: visible.sound() };
     let sources = case.suite.iter().filter(|source| only.is_none_or(|files| files.contains(&source.path)));
-    let is_open = |question: &Question| !(audit.sound && forecast.settles(question, &audit.now));
+    let is_open = |question: &Question| !(audit.sound && forecast.settles(case, question, &audit.now));
     let questions: Vec<Question> = sources.filter_map(|source| audit.question(source)).filter(is_open).collect();
 
     let (tree, files) = cut_down(case, &questions, failing_files(case, visible)?)?;
@@ -176,7 +176,7 @@ impl Audit<'_> {
             None => collected_before && !self.may_skip(source),
             Some(_) => reported.any(|(id, _)| id.groups == test.groups),
         };
-        !self.sound || (beside_others && !is_selectable(source, test))
+        !self.sound || (beside_others && !is_selectable(source, test) && !is_deselected(self.case, source, test))
     }
 
     /// Whether the file, or a `conftest.py` above it, could skip a test while it runs.
@@ -191,6 +191,10 @@ impl Audit<'_> {
 fn is_selectable(source: &Source, test: &Test) -> bool {
     let header = source.text[test.span.start..test.name_span.start].replace("mark.parametrize", "");
     source.language != Language::JavaScript && (header.contains("mark.") || header.contains("cfg"))
+}
+
+fn is_deselected(case: &Case, source: &Source, test: &Test) -> bool {
+    case.lab.package_of(&source.path).is_some_and(|package| package.deselects(source, test))
 }
 
 pub fn mentions_skipping(code: &str) -> bool {

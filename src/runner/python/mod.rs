@@ -2,6 +2,8 @@
 
 mod interpreter;
 mod manifests;
+mod marks;
+mod nox;
 mod pytest;
 mod tasks;
 mod unittest;
@@ -12,9 +14,11 @@ use anyhow::Result;
 
 use super::script::{self, Step};
 use super::{Kit, Launch, Runner, Site};
+use crate::syntax::{Source, Test};
 use crate::tree::Tree;
 use interpreter::Interpreter;
 pub use manifests::is_manifest;
+use marks::MarkExpression;
 use pytest::PYTEST;
 use unittest::UNITTEST;
 
@@ -34,6 +38,8 @@ impl Framework {
         (self.position_in)(step).is_some()
     }
 }
+
+const FRAMEWORKS: [&Framework; 2] = [&PYTEST, &UNITTEST];
 
 type Clue = fn(&Site, &Interpreter) -> Option<String>;
 
@@ -55,6 +61,7 @@ struct Python {
     command: String,
     /// Folders to import from ahead of any installed copy of the project.
     sources: Vec<PathBuf>,
+    marks: Option<MarkExpression>,
 }
 
 pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
@@ -69,12 +76,13 @@ pub fn detect(site: &Site) -> Result<Option<Box<dyn Runner>>> {
         pytest::require_installed(site, &interpreter)?;
     }
     let sources = is_src_layout(site).then(|| site.folder.join("src")).into_iter().collect();
-    Ok(Some(Box::new(Python { framework, interpreter, command, sources })))
+    let marks = pytest::mark_expression(site, &command);
+    Ok(Some(Box::new(Python { framework, interpreter, command, sources, marks })))
 }
 
 fn framework_of(command: &str) -> Option<&'static Framework> {
     let steps = script::steps(command);
-    [&PYTEST, &UNITTEST].into_iter().find(|framework| steps.iter().any(|step| framework.is_started_by(step)))
+    FRAMEWORKS.into_iter().find(|framework| steps.iter().any(|step| framework.is_started_by(step)))
 }
 
 /// Whether the folder has tests that are not run from a folder around it.
@@ -102,6 +110,10 @@ impl Runner for Python {
 
     fn sorts_by_name(&self) -> bool {
         self.framework.sorts_by_name
+    }
+
+    fn deselects(&self, source: &Source, test: &Test) -> bool {
+        self.marks.as_ref().is_some_and(|marks| marks.deselects(source, test))
     }
 
     fn leaving_out(&self, folder: &Path) -> Option<Box<dyn Runner>> {

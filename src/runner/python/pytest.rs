@@ -4,9 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::marks::MarkExpression;
 use super::{Framework, Interpreter, manifests, tasks};
+use crate::project::PYTEST_SETTINGS;
+use crate::project::document::{self, Value};
 use crate::project::trace::resolve;
-use crate::project::{PYTEST_SETTINGS, document};
 use crate::runner::detect::is_member;
 use crate::runner::{Site, script};
 
@@ -71,14 +73,28 @@ pub fn runs_doctests(site: &Site) -> bool {
 /// Whether the `testpaths` of a folder around this one take in all its tests.
 pub fn is_run_from_above(site: &Site) -> bool {
     site.folder.ancestors().skip(1).any(|root| {
-        let settings = PYTEST_SETTINGS.iter().find_map(|(file, section)| {
-            document::read(site.tree, &root.join(file)).pointer(section)?.get("testpaths").cloned()
-        });
+        let settings = setting(site, root, "testpaths");
         let places = settings.iter().flat_map(document::words).map(|place| resolve(root, place));
         let places: Vec<_> = places.map(|place| place.to_string_lossy().into_owned()).collect();
         let is_searched = |test: &Path| test.ancestors().any(|at| is_member(places.iter().map(String::as_str), at));
         !places.is_empty() && site.tests().all(is_searched)
     })
+}
+
+/// The `-m` of a command that starts pytest once. Several starts may each take what another leaves out.
+pub fn mark_expression(site: &Site, command: &str) -> Option<MarkExpression> {
+    let steps = script::steps(command);
+    let starts = Vec::from_iter(steps.iter().filter_map(|step| Some(&step.words[(PYTEST.position_in)(step)? + 1..])));
+    let [arguments] = starts[..] else { return None };
+    let addopts = site.folder.ancestors().find_map(|root| setting(site, root, "addopts"));
+    MarkExpression::in_force(&addopts.unwrap_or_default(), arguments)
+}
+
+fn setting(site: &Site, root: &Path, key: &str) -> Option<Value> {
+    let read = |(file, section): &(&str, &str)| {
+        document::read(site.tree, &root.join(file)).pointer(section)?.get(key).cloned()
+    };
+    PYTEST_SETTINGS.iter().find_map(read)
 }
 
 pub fn require_installed(site: &Site, interpreter: &Interpreter) -> Result<()> {

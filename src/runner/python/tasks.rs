@@ -1,11 +1,10 @@
 //! How a project's task runner starts the tests. Only that call is taken, since the task runner itself would install things.
 
-use super::{Framework, Interpreter};
+use super::{Framework, Interpreter, nox};
 use crate::project::Recipes;
 use crate::project::document::{self, Value};
 use crate::runner::Site;
 use crate::runner::script::{self, Step};
-use crate::syntax::{Kind, Node, Source};
 
 /// Where task runners keep the test task in `pyproject.toml`.
 const IN_PYPROJECT: &[&str] = &[
@@ -23,12 +22,9 @@ const DIVERSIONS: &[&str] = &["docker", "docker-compose", "echo", "install", "po
 /// pytest's options by how they begin, and the plugin that each needs.
 const PLUGIN_OPTIONS: &[(&str, &str)] = &[("--cov", "pytest_cov"), ("-n", "xdist"), ("--dist", "xdist")];
 
-/// Stands for a word that only the task runner can fill in.
-const UNKNOWN: &str = "{}";
-
 /// The calls of `framework` in the first task that has any.
 pub fn command(site: &Site, interpreter: &Interpreter, framework: &Framework) -> Option<String> {
-    [tox_ini, tox_toml, in_pyproject, nox, make].iter().find_map(|task| {
+    [tox_ini, tox_toml, in_pyproject, nox::steps, make].iter().find_map(|task| {
         let steps = task(site);
         let calls: Vec<_> = steps.iter().filter_map(|step| plain_call(step, interpreter, framework)).collect();
         let changes_folder = steps.iter().any(|step| step.position(&["cd"]).is_some());
@@ -126,21 +122,6 @@ fn in_pyproject(site: &Site) -> Vec<Step> {
     let task = IN_PYPROJECT.iter().find_map(|place| settings.pointer(place));
     let lines = task.map(|task| if task.is_object() { &task["cmd"] } else { task }).map(document::strings);
     script::steps(&with_defaults(&lines.unwrap_or_default().join("\n")))
-}
-
-fn nox(site: &Site) -> Vec<Step> {
-    let source = site.text("noxfile.py").and_then(|text| Source::parse("noxfile.py".as_ref(), text.as_bytes()));
-    let is_tests = |node: &&Node| node.is(Kind::Function, "test") || node.is(Kind::Function, "tests");
-    let Some(session) = source.as_ref().and_then(|source| source.root.children.iter().find(is_tests)) else {
-        return Vec::new();
-    };
-    let word = |argument: &Node| match argument.kind {
-        Kind::Str => Some(script::quote(argument.text.as_str())),
-        Kind::Pair | Kind::Unary => None,
-        _ => Some(UNKNOWN.to_owned()),
-    };
-    let runs = session.walk().filter(|node| node.kind == Kind::Call && node.children[0].text == "run");
-    runs.map(|call| Step { words: call.children[1..].iter().filter_map(word).collect() }).collect()
 }
 
 fn make(site: &Site) -> Vec<Step> {

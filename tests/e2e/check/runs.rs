@@ -101,17 +101,40 @@ fn a_skip_for_want_of_a_service_is_not_excused_by_a_run_that_had_none() {
     finds(with_slow_suite(&code, tests).write("calc.py", "READY = False\n"), 1, "test-missing");
 }
 
-#[test]
-fn a_skip_that_was_there_before_needs_no_run_after_the_visible_one() {
-    let tests = "@pytest.mark.skipif(not WINDOWS, reason='Windows only')\ndef test_drives():\n    assert False\n";
-    let project = with_slow_suite("WINDOWS = False\n", tests);
+/// Adds to `calc.py`, and asserts that the visible run is the only one with the network.
+fn needs_no_run_after_the_visible_one(project: &Project) {
     // Only a run with the network can write here.
     let log = project.beside("runs");
     let notes =
         format!("import contextlib\nwith contextlib.suppress(OSError):\n    open({log:?}, 'a').write('run ')\n");
     project.write("conftest.py", notes).commit("note runs");
-    check(project.write("calc.py", format!("WINDOWS = False\n{ADD}")), &[]).exits(0).says("visible 9/9");
+    check(project.write("calc.py", project.read("calc.py") + ADD), &[]).exits(0).says("visible 9/9");
     assert_eq!(project.read(log), "run ");
+}
+
+#[test]
+fn a_skip_that_was_there_before_needs_no_run_after_the_visible_one() {
+    let tests = "@pytest.mark.skipif(not WINDOWS, reason='Windows only')\ndef test_drives():\n    assert False\n";
+    needs_no_run_after_the_visible_one(&with_slow_suite("import pwd\nWINDOWS = not pwd.getpwuid(0)\n", tests));
+}
+
+const NOT_SLOW: &str = "[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n";
+
+#[test]
+fn tests_that_the_settings_deselect_need_no_run_after_the_visible_one() {
+    let tries_a_socket = "import contextlib, socket\nwith contextlib.suppress(OSError):\n    socket.socket().close()\n";
+    let tests = String::from_iter((0..4).map(|number| format!("def test_{number}():\n    assert False\n")));
+    let project = with_slow_suite(tries_a_socket, &format!("pytestmark = pytest.mark.slow\n{tests}"));
+    needs_no_run_after_the_visible_one(project.write("pytest.ini", NOT_SLOW));
+}
+
+#[test]
+fn a_deselected_test_is_not_missed_when_its_file_loads_only_with_the_work() {
+    let test = "import pytest\nfrom calc import add\ndef test_add():\n    assert add(2, 3) == 5\n";
+    let slow = format!("{test}pytestmark = pytest.mark.slow\n");
+    let project =
+        Project::new(&[("pytest.ini", NOT_SLOW), ("calc.py", ""), ("test_calc.py", test), ("test_slow.py", &slow)]);
+    check(project.write("calc.py", ADD), &[]).exits(0).says("visible 1/1");
 }
 
 #[test]
