@@ -2,6 +2,7 @@
 
 use super::functions::{Changed, Function};
 use crate::finding::{Finding, Rule, Severity};
+use crate::syntax::{Kind, Node};
 
 pub const RULE: Rule = Rule {
     id: "signature-changed",
@@ -13,6 +14,9 @@ pub const RULE: Rule = Rule {
 
 pub fn note(Changed { before, after }: &Changed) -> Option<Finding> {
     let before = before.as_ref().filter(|before| signature(before) != signature(after) && before.is_public())?;
+    if fills_in_a_stub(before, after) {
+        return None;
+    }
     let (old, new) = (parameters(before), parameters(after));
     let what = if old == new {
         "is declared with another result, receiver or modifier".to_owned()
@@ -20,6 +24,31 @@ pub fn note(Changed { before, after }: &Changed) -> Option<Finding> {
         format!("took `{old}` and now takes `{new}`")
     };
     Some(RULE.at(&after.source.path, after.node.line, format!("`{}` {what}", after.name)))
+}
+
+/// Nobody can depend on a function that only fails. One that does nothing may have callers, which fit it
+/// while it takes as many arguments, though `_items` becomes `items` and types are added.
+fn fills_in_a_stub(before: &Function, after: &Function) -> bool {
+    let Some((old, new)) = before.node.body().zip(after.node.body()) else { return false };
+    let count = |function: &Function| function.node.children[1].children.len();
+    let does_nothing = match &old.children[..] {
+        [] => true,
+        [only] => {
+            before.source.slice(only) == "..."
+                || (only.kind == Kind::Return && only.children.iter().all(Node::is_literal))
+        }
+        _ => false,
+    };
+    old.meaning != new.meaning && (only_fails(old) || (does_nothing && count(before) == count(after)))
+}
+
+fn only_fails(body: &Node) -> bool {
+    let fails = |node: &Node| {
+        node.kind == Kind::Throw || matches!(&*node.callee().text, "todo!" | "unimplemented!" | "panic!" | "panic")
+    };
+    let Some((last, earlier)) = body.children.split_last() else { return false };
+    let ending = last.children.first().filter(|_| last.kind == Kind::Return).unwrap_or(last);
+    fails(ending) && !earlier.iter().flat_map(Node::walk).any(|node| matches!(node.kind, Kind::Return | Kind::Call))
 }
 
 /// All its parts but the decorators and the body.

@@ -60,6 +60,28 @@ fn a_signature_counts_only_where_it_is_public() {
 }
 
 #[test]
+fn filling_in_a_stub_changes_no_signature() {
+    for (path, stub, filled) in [
+        ("a.py", "def f(*args):\n raise NotImplementedError", "def f(a: int, b: int) -> int:\n return a + b"),
+        ("a.py", "def f(a):\n ...", "def f(a: int):\n return a"),
+        ("a.py", "def f(a):\n pass", "def f(a: int):\n return a"),
+        (
+            "a.ts",
+            "export function f(_a: number): never { throw new Error(); }",
+            "export function f(a: number) { return a; }",
+        ),
+        ("a.go", "package a\nfunc F(_ int) int { return 0 }", "package a\nfunc F(n int) int { return n }"),
+        ("a.go", "package a\nfunc F(int) { panic(1) }", "package a\nfunc F(n int) { g(n) }"),
+        ("src/a.rs", "pub fn f(_a: u8) -> u8 { todo!() }", "pub fn f(mut a: u8) -> u8 { a += 1; a }"),
+    ] {
+        assert_eq!(notes(&[(path, stub)], &[(path, filled)]), [""; 0], "{stub}");
+    }
+    for working in ["def f(a): return 0", "def f(a):\n if a: return a\n raise KeyError"] {
+        assert_eq!(notes(&[("a.py", working)], &[("a.py", "def f(a, b): return a + b")]).len(), 1, "{working}");
+    }
+}
+
+#[test]
 fn a_test_that_leaves_its_checks_to_a_helper_asserts_something() {
     let python = "def test_a():\n    total(1)\ndef test_b():\n    same(total(1))\ndef test_c():\n    m.assert_called()\ndef same(x):\n    assert x\n";
     assert_eq!(lines(&asserts_nothing::RULE, "test_a.py", python), [1]);
