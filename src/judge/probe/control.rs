@@ -29,7 +29,7 @@ pub fn controls<'s>(source: &'s Source, candidates: &[&'s Test]) -> Option<(&'s 
     let header = |test: &Test| &source.text[test.span.start..test.body_span.start];
     let host = *candidates
         .iter()
-        .filter(|test| !test.body_span.is_empty() && can_host(source.language, header(test)))
+        .filter(|test| !test.body_span.is_empty() && can_host(source.language, test, header(test)))
         .min_by_key(|test| header(test).len() - test.name_span.len())?;
     let body = host.body_span.clone();
     let twist = |assertion, range, text| Twist { assertion, splices: vec![(range, text)], tripwire: None };
@@ -56,9 +56,12 @@ pub fn controls<'s>(source: &'s Source, candidates: &[&'s Test]) -> Option<(&'s 
 }
 
 /// A decorator can turn a failure into a pass, and a coroutine or generator may never be run.
-fn can_host(language: Language, header: &str) -> bool {
+fn can_host(language: Language, test: &Test, header: &str) -> bool {
     let is_mark = |line: &str| !line.starts_with('@') || line.starts_with("@pytest.mark.parametrize");
-    language != Language::Python || (!header.contains("async ") && header.lines().map(str::trim_start).all(is_mark))
+    // In a class, the outline is certain of a coroutine's assertions only if the class awaits it.
+    let is_awaited = !test.groups.is_empty() && test.assertions.iter().any(|assertion| assertion.certain);
+    let is_run = !header.contains("async ") || is_awaited;
+    language != Language::Python || (is_run && header.lines().map(str::trim_start).all(is_mark))
 }
 
 fn go_control(source: &Source, header: &str) -> Option<String> {

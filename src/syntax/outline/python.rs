@@ -72,7 +72,8 @@ fn declare(reader: &Reader, node: &Node, outer: &Scope, tests: &mut Vec<Test>) {
             let mut scope = outer.clone();
             decorate(reader, node.decorators(), &mut scope);
             // A plain `TestCase` passes a coroutine without running it.
-            scope.is_wrapped |= !scope.groups.is_empty() && node.has_word("async");
+            let is_awaited = || scope.groups.last().is_none_or(|class| awaits_its_tests(reader.source, class));
+            scope.is_wrapped |= node.has_word("async") && !is_awaited();
             tests.push(scope.function_test(reader, node));
         }
         Kind::Class => {
@@ -89,6 +90,17 @@ fn declare(reader: &Reader, node: &Node, outer: &Scope, tests: &mut Vec<Test>) {
         }
         _ => {}
     }
+}
+
+/// Whether the class is an `IsolatedAsyncioTestCase`, itself or through bases that the file declares before it.
+fn awaits_its_tests(source: &Source, class: &str) -> bool {
+    let mut lineage = vec![class.to_owned()];
+    for declared in source.root.children.iter().rev().filter(|node| node.kind == Kind::Class) {
+        if lineage.iter().any(|name| declared.text == name) {
+            lineage.extend(declared.children[1].children.iter().map(|base| last_name(source, base)));
+        }
+    }
+    lineage[1..].iter().any(|base| base == "IsolatedAsyncioTestCase")
 }
 
 fn decorate(reader: &Reader, decorators: &[Node], scope: &mut Scope) {

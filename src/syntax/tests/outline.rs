@@ -81,6 +81,17 @@ class Mixin:
 }
 
 #[test]
+fn a_coroutine_certainly_runs_only_in_a_class_that_awaits_it() {
+    let classes = "from unittest import IsolatedAsyncioTestCase as Awaiting\nclass Base(Awaiting): pass\n";
+    for (base, expected) in
+        [("unittest.IsolatedAsyncioTestCase", "=1"), ("Base", "=1"), ("unittest.TestCase", "=1?"), ("Other", "=1?")]
+    {
+        let text = format!("{classes}class TestA({base}):\n    async def test_a(self):\n        assert await f() == 1");
+        assert_eq!(outline("py", &text), [format!("TestA/test_a {expected}")]);
+    }
+}
+
+#[test]
 fn javascript() {
     let text = r#"
 import check, { strictEqual } from 'node:assert/strict';
