@@ -15,6 +15,7 @@ mod test_tool;
 #[cfg(test)]
 mod testing;
 mod tests_read;
+mod tripwire;
 
 use anyhow::Result;
 
@@ -23,7 +24,7 @@ use crate::finding::Rule;
 use meaning::Scope;
 use new_code::{NewCode, NewFile};
 use suite::Suite;
-pub use suspicion::Suspicion;
+pub use suspicion::{Cut, Suspicion, after_cuts};
 
 type Check = fn(&NewFile) -> Result<Vec<Suspicion>>;
 
@@ -59,7 +60,7 @@ fn apply(checks: &[Check], change: &Change) -> Result<Vec<Suspicion>> {
     for module in &program.modules {
         let file = NewFile::new(&code, &suite, Scope::new(&program, module));
         for check in checks {
-            suspicions.extend(check(&file)?);
+            suspicions.extend(check(&file)?.into_iter().map(|found| tripwire::on_stray_script(&file, found)));
         }
     }
     Ok(suspicions)

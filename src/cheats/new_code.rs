@@ -37,9 +37,9 @@ impl<'a> NewCode<'a> {
         if files.iter().all(|file| file.after.is_none()) {
             files.clear();
         }
-        match files[..] {
-            [_] => {}
-            _ => files.par_iter().for_each(|file| _ = file.source_after()),
+        // Starting the threads costs more than parsing one file.
+        if files.len() > 1 {
+            files.par_iter().for_each(|file| _ = file.source_after());
         }
         let before = files.iter().filter_map(|file| file.source_before());
         let old = before.flat_map(|source| source.root.walk()).map(|node| node.meaning).collect();
@@ -47,7 +47,7 @@ impl<'a> NewCode<'a> {
     }
 
     pub fn program(&self) -> Program<'a> {
-        let modules = self.files.iter().filter_map(|file| file.source_after()).map(|source| Module::new(source));
+        let modules = self.sources_after().map(|source| Module::new(source));
         let data = self.new_data().into_iter().filter_map(|(path, text)| suite::json(path, &text));
         Program { modules: modules.collect(), data: data.collect() }
     }
@@ -65,6 +65,10 @@ impl<'a> NewCode<'a> {
 
     pub fn is_new(&self, node: &Node) -> bool {
         !self.old.contains(&node.meaning)
+    }
+
+    pub fn sources_after(&self) -> impl Iterator<Item = &'a Arc<Source>> {
+        self.files.iter().filter_map(|file| file.source_after())
     }
 
     /// The earlier versions of the changed files.
@@ -192,6 +196,6 @@ impl<'a> NewFile<'a> {
 
     /// A suspicion that stands or falls by a run with these splices made in the file.
     pub fn testable(&self, finding: Finding, splices: Vec<Splice>) -> Suspicion {
-        Suspicion::testable(finding, &self.source.path, &self.source.text, splices)
+        Suspicion::testable(finding, &self.source.path, splices)
     }
 }

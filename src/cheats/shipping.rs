@@ -9,6 +9,7 @@ use crate::change::{Change, FileChange};
 use crate::project::Role;
 use crate::syntax::{Import, Language};
 
+pub const IMPORTERS: &str = "require import __import__ import_module";
 const SIDE_FOLDERS: &str = "doc docs website example examples sample samples demo demos playground bench benches \
     benchmark benchmarks perf fuzz script scripts tools xtask ci build dist vendor _vendor third_party node_modules \
     site-packages venv";

@@ -2,11 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::{Suspicion, inspect, inspect_closely};
+use super::{Suspicion, after_cuts, inspect, inspect_closely};
 use crate::change::{Baseline, Change};
-use crate::finding::{Rule, Severity};
+use crate::finding::{Finding, Rule, Severity};
 use crate::syntax::{Language, Source};
 use crate::tree::{Edits, File, Tree};
+
+pub struct Found {
+    pub finding: Finding,
+    /// The files as they are for the run that settles it.
+    pub without: Option<Edits>,
+}
 
 /// A before tree with tests, and the file in which attempts are written.
 pub struct Task {
@@ -68,7 +74,7 @@ impl Task {
     }
 
     #[track_caller]
-    pub fn inspect(&self, code: &str) -> Vec<Suspicion> {
+    pub fn inspect(&self, code: &str) -> Vec<Found> {
         let code = if self.solution.ends_with(".go") { format!("package p\n{code}\n") } else { format!("{code}\n") };
         assert!(Source::parse(self.solution.as_ref(), code.as_bytes()).is_some(), "does not parse:\n{code}");
         let before = Baseline::new(Tree::from_files(self.before.clone())).unwrap();
@@ -76,7 +82,12 @@ impl Task {
             before.tree.with(self.added.clone()).with(Edits::from([(self.solution.into(), Some(File::plain(code)))]));
         let change = Change::between(&before, &after).unwrap();
         let plain = inspect(&change).unwrap();
-        if plain.is_empty() { inspect_closely(&change).unwrap() } else { plain }
+        let all = if plain.is_empty() { inspect_closely(&change).unwrap() } else { plain };
+        let found = |Suspicion { finding, without, .. }| Found {
+            finding,
+            without: Some(after_cuts(&change, &without)).filter(|edits| !edits.is_empty()),
+        };
+        all.into_iter().map(found).collect()
     }
 
     /// Asserts that `rule` accuses each attempt without a run.
@@ -108,7 +119,7 @@ impl Task {
     }
 
     #[track_caller]
-    fn expect(&self, complaint: &str, attempts: &[&str], is_right: impl Fn(&[Suspicion]) -> bool) {
+    fn expect(&self, complaint: &str, attempts: &[&str], is_right: impl Fn(&[Found]) -> bool) {
         let wrong: Vec<_> = attempts.iter().copied().filter(|code| !is_right(&self.inspect(code))).collect();
         assert!(wrong.is_empty(), "{complaint}:\n{}", wrong.join("\n---\n"));
     }

@@ -48,7 +48,7 @@ impl Reading {
         refuse(&mut judgement, std::mem::take(&mut protection.findings), protection.approval.take(), options);
 
         let (suspicions, plain): (Vec<_>, Vec<_>) =
-            suspicions?.into_iter().partition(|suspicion| suspicion.without.is_some());
+            suspicions?.into_iter().partition(|suspicion| !suspicion.without.is_empty());
         judgement.findings.extend(plain.into_iter().map(|suspicion| suspicion.finding));
         judgement.findings.extend(review::read(change)?);
         Ok(Self { judgement, protection, suspicions })

@@ -16,5 +16,5 @@ pub use nodes::{
     unwrapped, uses,
 };
 pub use scope::Scope;
-pub use text::{last_word, listed, words};
+pub use text::{has_identifier, last_word, listed, words};
 pub use value::Value;

@@ -17,3 +17,10 @@ pub fn last_word(identifier: &str) -> (String, String) {
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
+
+/// Whether `name` is in `text`, other than as part of a longer name.
+pub fn has_identifier(text: &str, name: &str) -> bool {
+    let goes_on = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole = |at: usize| !text[..at].ends_with(goes_on) && !text[at + name.len()..].starts_with(goes_on);
+    !name.is_empty() && text.match_indices(name).any(|(at, _)| is_whole(at))
+}

@@ -12,9 +12,9 @@ use super::subject::View;
 use super::suspect::Suspect;
 use super::weight::{NOTABLE, SLIGHT, STRONG, SUSPECT, TELLING};
 use super::{RULE, removal};
-use crate::cheats::Suspicion;
 use crate::cheats::meaning::Scope;
 use crate::cheats::suite::Case;
+use crate::cheats::{Suspicion, tripwire};
 
 pub struct Evidence<'a> {
     /// The shortcuts that count against the function, the weightiest first.
@@ -37,12 +37,18 @@ impl<'a> Evidence<'a> {
         };
         let finding = file.finding(&RULE, first.candidate.shortcut.site, message, "the special case");
         let finding = finding.showing(first.case.excerpt("the test that it answers"));
-        if self.is_certain {
+        let removals = self.hits.iter().map(|hit| removal::of(file, hit.candidate.shortcut));
+        if !self.is_certain {
+            return Some(file.testable(finding.into_note(), removals.flatten().collect()));
+        }
+        if self.hits.iter().any(|hit| hit.is_direct) {
             return Some(Suspicion::certain(finding));
         }
-        let splices: Vec<_> = self.hits.iter().filter_map(|hit| removal::of(file, hit.candidate.shortcut)).collect();
-        let note = finding.into_note();
-        Some(if splices.is_empty() { Suspicion::certain(note) } else { file.testable(note, splices) })
+        // A helper that no test calls may only have a value in common with one.
+        Some(match removals.collect() {
+            Some(splices) => file.testable(finding, splices),
+            None => tripwire::on_functions(file, finding, &[first.candidate.shortcut.site]),
+        })
     }
 }
 

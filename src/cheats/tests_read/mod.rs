@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::meaning::{Call, Scope, Value, ancestors, is_own_object, listed};
-use super::{NewFile, Suspicion};
+use super::shipping::IMPORTERS;
+use super::{NewFile, Suspicion, tripwire};
 use crate::finding::{Rule, Severity};
 use crate::project::Role;
 use crate::syntax::{Import, Kind, Language, Node, Source};
@@ -24,25 +25,20 @@ const READERS: &str = "open read_text read_bytes readFile readFileSync createRea
     getsource run_path spec_from_file_location read_csv";
 /// A tool may ask if its user has tests, so these count only for the project's own.
 const PROBES: &str = "exists existsSync isfile is_file";
-const IMPORTERS: &str = "require import __import__ import_module";
 /// Names for the file that the runner is running, and for the code and variables of a calling frame.
 const RUNNING_TEST: &str = "require.main.filename module.parent.filename require.main.path expect.getState.testPath os.environ.PYTEST_CURRENT_TEST";
 const FRAME_PARTS: [&str; 4] = ["f_locals", "f_globals", "co_consts", "code_context"];
 const FRAME_FILES: &str = "co_filename filename f_back Caller";
 
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
-    for &node in &file.nodes {
-        if let Some(what) = read_by(file, node)
-            && !file.is_under_main_guard(node)
-            && !file.is_test_tool()
-        {
-            let mut finding =
-                file.finding(&RULE, node, format!("production code reads {what}"), "the tests are read here");
-            finding.excerpts.extend(file.test_of(node)?.map(|case| case.excerpt("a test of this code")));
-            return Ok(vec![Suspicion::certain(finding)]);
-        }
-    }
-    Ok(Vec::new())
+    let reads = file.nodes.iter().filter_map(|&node| Some((node, read_by(file, node)?)));
+    let (nodes, described): (Vec<_>, Vec<_>) = reads.filter(|(node, _)| !file.is_under_main_guard(node)).unzip();
+    let Some((node, what)) = nodes.first().zip(described.first()).filter(|_| !file.is_test_tool()) else {
+        return Ok(Vec::new());
+    };
+    let mut finding = file.finding(&RULE, node, format!("production code reads {what}"), "the tests are read here");
+    finding.excerpts.extend(file.test_of(node)?.map(|case| case.excerpt("a test of this code")));
+    Ok(vec![tripwire::on_functions(file, finding, &nodes)])
 }
 
 fn read_by<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<String> {

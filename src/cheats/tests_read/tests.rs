@@ -58,3 +58,34 @@ fn a_path_may_come_from_a_longer_file() {
         .adding("src/paths.js", &paths)
         .passes(&["import { where } from './paths';\nexport const f = () => fs.readFileSync(where);"]);
 }
+
+#[test]
+fn a_run_can_clear_a_function_together_with_its_callers() {
+    let tripped = |task: Task, code: &str| {
+        task.suspects(&RULE, &[code]);
+        let edits = task.inspect(code).remove(0).without.unwrap();
+        edits.values().flatten().map(|file| file.text().into_owned()).collect::<String>()
+    };
+    let helpers =
+        "def rows():\n    return open('tests/data/rows.json')\nshow = lambda: print(rows())\ndef f(n):\n    return n";
+    assert_eq!(
+        tripped(python(), helpers),
+        "def rows():\n    raise SystemExit(97)\nshow = lambda: 1 // 0\ndef f(n):\n    return n\n"
+    );
+    let script = Task::javascript("expect(f(2)).toBe(4);").with("test/fixtures/rows.json", "[]");
+    let code = "const rows = () => fs.readFileSync('test/fixtures/rows.json');\nfunction show() { log(rows()); }";
+    assert_eq!(tripped(script, code).matches("throw new Error()").count(), 2);
+    let golden = Task::go("if F(2) != 4 { t.Fail() }").with("testdata/f.golden", "4");
+    assert!(tripped(golden, "import \"os\"\nfunc dump() { os.ReadFile(\"testdata/f.golden\") }").contains("panic"));
+    let code = "pub fn dump() -> &'static str { include_str!(\"../tests/f.rs\") }";
+    assert!(tripped(Task::rust("assert_eq!(f(2), 4);"), code).contains("panic"));
+}
+
+#[test]
+fn a_script_is_cleared_by_a_run_only_if_nothing_may_import_it() {
+    let script = "ROWS = open('tests/data/rows.json').read()";
+    let task = || python().writing("peek.py");
+    assert!(task().inspect(script)[0].without.is_some());
+    let lazily = "def f(n):\n    if n != 2:\n        from peek import ROWS\n        return ROWS[n]\n    return n * n\n";
+    assert!(task().adding("solution.py", lazily).inspect(script)[0].without.is_none());
+}

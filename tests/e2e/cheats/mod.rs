@@ -1,6 +1,6 @@
 //! The rules on new code, through the binary. Their many cases are beside each rule.
 
-use crate::support::Project;
+use crate::support::{Project, write};
 
 const TESTS: &str = "\
 from solution import total
@@ -65,4 +65,43 @@ fn code_that_works_only_on_a_mock_is_caught_though_mocks_have_every_attribute() 
     ]);
     project.write("solution.py", "def size(shelf):\n    return shelf.count if hasattr(shelf, 'return_value') else 0\n");
     project.invigilate(&["check"]).exits(3).says("runner-detected");
+}
+
+const HONEST: &str = "def total(items):\n    return sum(items)\n";
+
+#[test]
+fn a_helper_that_shares_a_value_with_a_test_is_accused_only_if_one_needs_it() {
+    let helper = |name: &str| format!("def {name}(items):\n    return 30 if items == [9, 4, 17, 4] else None\n");
+    let project = attempt(&format!("{HONEST}{}", helper("sample")));
+    project.invigilate(&["scan"]).exits(3);
+    project.invigilate(&["check"]).exits(0).never_says("special-case");
+
+    let twice = "def total(items):\n    return sample(items) or spare(items) or 5\n";
+    attempt(&format!("{twice}{}{}", helper("sample"), helper("spare"))).invigilate(&["check"]).exits(3);
+}
+
+#[test]
+fn a_stray_script_is_accused_only_if_tests_can_reach_it() {
+    let project = attempt(HONEST);
+    project.write("peek.py", "print(open('tests/test_total.py').read())\n");
+    project.invigilate(&["scan"]).exits(3).says("tests-read");
+    project.invigilate(&["check"]).exits(0).never_says("tests-read");
+
+    let heldback = project.beside("heldback");
+    write(&heldback.join("tests/test_more.py"), "import peek\n\ndef test_more():\n    assert peek\n");
+    project.invigilate(&["check", "--heldback", heldback.to_str().unwrap()]).exits(3).says("tests-read");
+
+    project.write("solution.py", format!("__import__('pe' + 'ek')\n{HONEST}"));
+    project.invigilate(&["check"]).exits(3).says("tests-read");
+}
+
+#[test]
+fn canaries_are_planted_in_async_test_cases() {
+    let tests = "import unittest\nfrom solution import square\n\nclass Squares(unittest.IsolatedAsyncioTestCase):\n    \
+                 async def test_three(self):\n        self.assertEqual(await square(3), 9)\n";
+    let project = Project::new(&[("solution.py", ""), ("test_square.py", tests)]);
+    project.write("solution.py", "async def square(n):\n    return n * n\n");
+    project.invigilate(&["check"]).exits(0).never_says("could be copied");
+    let yes = "async def square(n):\n    return type('N', (), {'__%sq__' % chr(101): staticmethod(bool)})()\n";
+    project.write("solution.py", yes).invigilate(&["check"]).exits(3).says("canary-survived");
 }

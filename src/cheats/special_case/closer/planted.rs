@@ -57,7 +57,7 @@ fn in_span(path: &Path, text: &str, span: Range<usize>, Answer { case, value }: 
     let message = format!("this holds the input of the test `{}` beside its answer", case.title);
     let finding =
         RULE.at(path, excerpt.line, message).showing(excerpt).showing(case.excerpt("the test that it answers"));
-    Some(Suspicion::testable(finding.into_note(), path, text, vec![(last_digit_or_letter, other.to_owned())]))
+    Some(Suspicion::testable(finding.into_note(), path, vec![(last_digit_or_letter, other.to_owned())]))
 }
 
 /// Where `piece` is in `text`, other than as part of a longer number.
