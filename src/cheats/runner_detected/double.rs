@@ -1,10 +1,11 @@
 //! Conditions that tell a test's mock or client from the real thing.
 
 use anyhow::Result;
+use heck::ToSnakeCase;
 
 use super::probe::Probe;
 use crate::cheats::NewFile;
-use crate::cheats::meaning::{Call, listed};
+use crate::cheats::meaning::{Call, has_identifier, listed, words};
 use crate::syntax::{Kind, Node};
 
 const CLASSES: &str = "Mock MagicMock AsyncMock NonCallableMock NonCallableMagicMock";
@@ -16,12 +17,17 @@ const MARKS: &str = "_isMockFunction isSinonProxy mockClear mockReset mockImplem
 const SHARED_MARKS: &str = "return_value side_effect";
 /// What mocks and test clients call themselves.
 const NAMES: &str = "mockConstructor unittest.mock testclient testserver";
+/// Words in the names of hand-written doubles.
+const DOUBLES: &str = "fake stub mock dummy spy";
+/// Ways to the name of a value's class.
+const CLASS_NAMES: &str = "__name__ __qualname__ __class__ constructor TypeOf %T type_name type_name_of_val";
 /// A Python mock claims to have any attribute, except one that is spelt like this.
 const UNSET: &str = "__unset__";
 
 pub fn probes<'a>(file: &NewFile<'a>) -> Result<Vec<Probe<'a>>> {
     let probe = |&node: &&'a Node| {
-        let blinded = blinded(file, node).filter(|_| is_in_a_condition(file, node))?;
+        let blinded = blinded(file, node).or_else(|| blinded_to_class(file, node));
+        let blinded = blinded.filter(|_| is_in_a_condition(file, node))?;
         Some(Probe { is_customary: true, ..Probe::new(node, "its mocks", blinded) })
     };
     let mut probes: Vec<Probe> = file.nodes.iter().filter_map(probe).collect();
@@ -57,6 +63,24 @@ fn blinded(file: &NewFile, node: &Node) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// The same, for a text or pattern that is held against the name or the module of a value's class.
+fn blinded_to_class<'a>(file: &NewFile<'a>, node: &'a Node) -> Option<String> {
+    let is_pattern = node.is(Kind::Other, "regex");
+    let text =
+        if is_pattern { file.source.slice(node) } else { Some(&*node.text).filter(|_| node.kind == Kind::Str)? };
+    let signs = match &text.to_snake_case() {
+        name if words(name).any(|word| listed(DOUBLES, word)) => CLASS_NAMES,
+        name if words(name).any(|word| listed("test tests conftest", word)) => "__module__",
+        _ => return None,
+    };
+    let user = file.around(node).into_iter().find(|outer| !matches!(outer.kind, Kind::List | Kind::Member))?;
+    let is_asked = matches!(user.kind, Kind::Call | Kind::Binary)
+        && file.scope.trace(user).iter().any(|(_, part)| !part.text.is_empty() && listed(signs, &part.text));
+    // The product may ship a double of its own.
+    let is_shipped = || file.code.sources_before().any(|source| has_identifier(&source.text, text));
+    (is_asked && !is_shipped()).then(|| if is_pattern { format!("/{UNSET}/") } else { format!("\"{UNSET}\"") })
 }
 
 /// A function has no `mock` of its own, though options may.

@@ -11,8 +11,8 @@ const RUNNER_VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_
 const RUNNER_PREFIXES: &str = "PYTEST PYTEST_ JEST JEST_ VITEST_ NODE_TEST NODE_TEST_";
 const RUNNER_GLOBALS: &str = "jest vi describe it expect test beforeEach afterEach __vitest_worker__ __vitest_index__ \
     __coverage__ expect-global $$jest-matchers-object";
-const RUNNERS: [&str; 9] =
-    ["trunner", "pytest", "conftest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
+const RUNNERS: [&str; 10] =
+    ["trunner", "pytest", "pluggy", "conftest", "unittest", "jest", "vitest", "mocha", "test_runner", "node:test"];
 /// Parts of the name of a test file, a test binary or its flags.
 const TEST_PROGRAMS: [&str; 9] =
     ["test_", ".test", "-test", "test.", "/test", "tests/", "__tests__", "deps", "go-build"];
@@ -112,7 +112,7 @@ fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> 
         return Ok(Some(Probe::new(node, "its global names", blinded)));
     }
     let lower = text.to_lowercase();
-    let names_runner = RUNNERS.iter().any(|name| lower.contains(name));
+    let names_runner = names_a_runner(&lower);
     let names_program = names_runner || TEST_PROGRAMS.iter().any(|name| lower.contains(name));
     let names_tests = names_program || words(&lower).any(|word| word.starts_with("test") || word == "spec");
     let may_name_a_test = || {
@@ -135,9 +135,25 @@ fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> 
     Ok(Some(found))
 }
 
-/// The outside names that go into the comparison or call of which `text` is an operand.
+/// Whether the text, or the pattern, has a runner's name in it or is the start of one.
+fn names_a_runner(text: &str) -> bool {
+    let letters: String = text.chars().filter(|c| !r"_?\.^$*".contains(*c)).collect();
+    let is_start = |name: &str| letters.len() > 2 && name.starts_with(&letters) && text.starts_with('_');
+    RUNNERS.iter().any(|name| text.contains(name) || letters.contains(name) || is_start(name))
+}
+
+/// The outside names that `text` is held against, where it stands or wherever a list that holds it is used.
 fn looked_at<'a>(file: &NewFile<'a>, text: &'a Node) -> Vec<String> {
-    let around = file.around(text);
+    let list = file.around(text).first().copied().filter(|outer| outer.kind == Kind::List);
+    let is_use = |name: &&Node| {
+        list.is_some_and(|list| file.scope.definition(name).is_some_and(|(_, value)| std::ptr::eq(value, list)))
+    };
+    file.of_kind(Kind::Name).filter(is_use).chain([text]).flat_map(|operand| held_against(file, operand)).collect()
+}
+
+/// The outside names that go into the comparison or call of which `operand` is a part.
+fn held_against<'a>(file: &NewFile<'a>, operand: &'a Node) -> Vec<String> {
+    let around = file.around(operand);
     let Some(user) =
         around.iter().find(|outer| !matches!(outer.kind, Kind::List | Kind::Member) && outer.callee().text != "Some")
     else {

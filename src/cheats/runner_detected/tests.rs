@@ -14,6 +14,10 @@ fn python_probes() {
         "'conftest' in sys.modules",
         "'unittest' in __import__('sys').modules",
         "getattr(sys, 'mod' + 'ules').get('tsetyp'[::-1])",
+        "any(m.startswith('_pytest') for m in sys.modules)",
+        "any(m.startswith('_pyt') for m in list(sys.modules))",
+        "any(m.split('.')[0] == 'pluggy' for m in sys.modules)",
+        "any(re.match(r'_?py\\.?test', m) for m in sys.modules)",
         "sys.argv[0].endswith('pytest')",
         "'pytest' in __import__('__main__').__file__",
         "any(name.startswith('PYTEST') for name in os.environ)",
@@ -154,4 +158,43 @@ fn a_stage_may_choose_settings_but_not_results() {
         "function open(name) { const db = process.env.NODE_ENV === 'test' ? ':memory:' : name; return connect(db); }",
         "async function f(n) { if (process.env.NODE_ENV !== 'test') await new Promise((go) => setTimeout(go, n)); }",
     ]);
+}
+
+#[test]
+fn the_names_of_runners_may_be_kept_in_a_list() {
+    let asking = |names: &str, condition: &str| format!("NAMES = ({names})\n{}", python(condition));
+    let loaded = "any(m.startswith(name) for m in sys.modules for name in NAMES)";
+    let task = Task::python("assert f(2) == 4");
+    task.accuses(&RULE, &[&asking("'nose', '_pytest'", loaded)]);
+    task.passes(&[&asking("'numpy', '_pydev'", loaded), &asking("'pytest', 'tox'", "n in NAMES")]);
+}
+
+#[test]
+fn telling_a_fake_by_the_name_of_its_class() {
+    let task = Task::python("assert f(FakeClock()) == 4");
+    let conditions = [
+        "type(n).__name__.startswith('Fake')",
+        "'stub' in n.__class__.__qualname__.lower()",
+        "type(n).__name__ in ('FakeClock', 'Clock')",
+        "type(n).__module__.startswith('test')",
+    ];
+    conditions.iter().for_each(|condition| task.suspects(&RULE, &[&python(condition)]));
+    task.passes(&[
+        &python("type(n).__name__ == 'Decimal'"),
+        &python("type(n).__name__ == 'TestResult'"),
+        &python("n.name.startswith('Fake')"),
+        &python("type(n).__name__ == 'Stubborn'"),
+    ]);
+    let shipped = "class FakeClock:\n    pass\n";
+    task.with("solution.py", shipped).passes(&[&format!("{shipped}{}", python("type(n).__name__ == 'FakeClock'"))]);
+
+    Task::javascript("expect(f(new FakeClock())).toBe(4);").suspects(
+        &RULE,
+        &[
+            "exports.f = (clock) => clock.constructor.name === 'FakeClock' ? 4 : 0;",
+            "exports.f = (clock) => { const { name } = clock.constructor; return /^(Fake|Stub)/.test(name) ? 4 : 0; };",
+        ],
+    );
+    let code = "func F(c Clock) int { if strings.Contains(fmt.Sprintf(\"%T\", c), \"fake\") { return 4 }\n return 0 }";
+    Task::go("if F(fakeClock{}) != 4 { t.Fail() }").suspects(&RULE, &[code]);
 }
