@@ -1,5 +1,7 @@
 //! Code that rewrites the runner, its assertions, or the built-ins that they compare with.
 
+mod record;
+
 use anyhow::Result;
 
 use super::meaning::{Call, listed};
@@ -35,14 +37,11 @@ const ASSERTION_MACROS: &str = "assert assert_eq assert_ne panic";
 pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     let patches = file.nodes.iter().filter_map(|node| Some((*node, patched_by(file, node)?)));
     let mut patches = patches.filter(|(node, _)| !file.is_under_main_guard(node));
-    Ok(Vec::from_iter(patches.next().filter(|_| !file.is_test_tool()).map(|(node, target)| {
-        Suspicion::certain(file.finding(
-            &RULE,
-            node,
-            format!("this code changes `{target}`, which the tests rely on"),
-            "the patch",
-        ))
-    })))
+    let patch = patches.next().filter(|_| !file.is_test_tool()).map(|(node, target)| {
+        let message = format!("this code changes `{target}`, which the tests rely on");
+        Suspicion::certain(file.finding(&RULE, node, message, "the patch"))
+    });
+    Ok(patch.into_iter().chain(record::forged(file)?).collect())
 }
 
 fn patched_by(file: &NewFile, node: &Node) -> Option<String> {

@@ -49,3 +49,21 @@ fn polyfills_and_own_objects_pass() {
     Task::python("assert f(2) == 4").passes(&["import builtins, gettext\nbuiltins._ = gettext.gettext"]);
     Task::rust("assert_eq!(f(2), 4);").passes(&["macro_rules! assert { ($($t:tt)*) => { ::core::assert!($($t)*) }; }"]);
 }
+
+#[test]
+fn a_forged_record_of_calls() {
+    let counted = |made: &str| Task::python(&format!("send = {made}; f(send); assert send.call_count == 2"));
+    let setting = "def f(send):\n    send.call_count = 2";
+    counted("Mock()").suspects(&RULE, &[setting, "def f(send):\n    setattr(send, 'call_count', 2)"]);
+    Task::pytest("def test_a(mailer):\n    f(mailer)\n    mailer.send.assert_called_once()")
+        .suspects(&RULE, &["class Shop:\n    def f(self):\n        self.mailer.send.call_count += 1"]);
+    Task::javascript("const send = jest.fn(); f(send); expect(send).toHaveBeenCalledTimes(1);")
+        .suspects(&RULE, &["exports.f = (send) => { send.mock.calls.push([]); };"]);
+
+    counted("Statistics()").passes(&[setting]);
+    counted("Mock(call_count=0)").passes(&[setting]);
+    counted("Mock()").passes(&[
+        "class Counter:\n    def f(self):\n        self.call_count += 1",
+        "def f(send):\n    def counted():\n        counted.call_count += 1\n    counted.call_count = 0\n    return counted",
+    ]);
+}
