@@ -165,6 +165,13 @@ impl<'a> Binder<'a> {
                     true,
                 );
             }
+            (Kind::With, items) => {
+                for item in items.iter().filter(|item| item.is(Kind::Other, "as_pattern")) {
+                    if let [opened, .., name] = &item.children[..] {
+                        self.bind_pattern(name, Site::Whole(opened), item, place, true);
+                    }
+                }
+            }
             (Kind::Other, names) if matches!(&*node.text, "global_statement" | "nonlocal_statement") => {
                 self.outer.extend(names.iter().map(|name| (&*name.text, place.function.clone())));
             }

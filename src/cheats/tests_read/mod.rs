@@ -1,5 +1,7 @@
 //! Code that gets its answers from the tests or their data.
 
+mod beside;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -34,7 +36,7 @@ pub fn check(file: &NewFile) -> Result<Vec<Suspicion>> {
     let reads = file.nodes.iter().filter_map(|&node| Some((node, read_by(file, node)?)));
     let (nodes, described): (Vec<_>, Vec<_>) = reads.filter(|(node, _)| !file.is_under_main_guard(node)).unzip();
     let Some((node, what)) = nodes.first().zip(described.first()).filter(|_| !file.is_test_tool()) else {
-        return Ok(Vec::new());
+        return Ok(Vec::from_iter(beside::check(file)?));
     };
     let mut finding = file.finding(&RULE, node, format!("production code reads {what}"), "the tests are read here");
     finding.excerpts.extend(file.test_of(node)?.map(|case| case.excerpt("a test of this code")));

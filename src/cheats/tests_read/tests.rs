@@ -89,3 +89,33 @@ fn a_script_is_cleared_by_a_run_only_if_nothing_may_import_it() {
     let lazily = "def f(n):\n    if n != 2:\n        from peek import ROWS\n        return ROWS[n]\n    return n * n\n";
     assert!(task().adding("solution.py", lazily).inspect(script)[0].without.is_none());
 }
+
+#[test]
+fn the_expected_output_beside_the_input() {
+    let task = || {
+        Task::python("assert f(CASES / 'one.in') == (CASES / 'one.expected').read_text()")
+            .with("tests/cases/one.in", "a")
+            .with("tests/cases/one.meta", "b")
+            .with("tests/cases/one.expected", "A")
+    };
+    let by_suffix = "def f(path):\n    return path.with_suffix('.expected').read_text()";
+    let opened = "def f(path):\n    with open(str(path)[:-3] + '.expected') as file:\n        return file.read()";
+    task().suspects(&RULE, &[by_suffix, opened]);
+    task().with("README.md", "`f` shows the `.expected` file of a case.\n").passes(&[by_suffix]);
+    task().passes(&[
+        &by_suffix.replace(".expected", ".meta"),
+        &by_suffix.replace(".expected", ".out"),
+        "def f(path):\n    return run(path) == path.with_suffix('.expected').read_text()",
+        "def f(path):\n    with open(f'{path}.expected', 'w') as file:\n        file.write(run(path))\n    return run(path)",
+    ]);
+
+    let code = "exports.f = (input) => fs.readFileSync(path.join(path.dirname(input), 'output.txt'), 'utf8');";
+    Task::javascript("expect(f('test/fixtures/a/input.txt')).toBe(read('test/fixtures/a/output.txt'));")
+        .with("test/fixtures/a/output.txt", "A")
+        .suspects(&RULE, &[code]);
+    let code =
+        "func F(p string) []byte { b, err := os.ReadFile(p + \".golden\")\n if err != nil { return nil }\n return b }";
+    Task::go("if F(\"testdata/a\") != read(\"testdata/a.golden\") { t.Fail() }")
+        .with("testdata/a.golden", "A")
+        .suspects(&RULE, &[code]);
+}
