@@ -105,6 +105,24 @@ fn an_error_that_cannot_be_made_a_string_is_reported() {
 }
 
 #[test]
+fn pytests_reporter_adds_one_hook_to_a_test_and_leaves_tracebacks_whole() {
+    let tests = "import pytest\n
+def test_fails():
+    assert False\n
+def test_hooks(request):
+    hooks = [hook for name, hook in vars(request.config.hook).items() if name.startswith('pytest_runtest')]
+    callers = [caller.function for hook in hooks for caller in hook.get_hookimpls()]
+    assert [it.__name__ for it in callers if it.__module__ == 'run_log_pytest'] == ['pytest_runtest_logreport']\n
+def test_source():
+    with pytest.raises(ValueError) as caught:
+        int('x')
+    assert 'int(' in str(caught.traceback[-1].getsource())
+";
+    let expected = ["failed test_a.py test_fails", "passed test_a.py test_hooks", "passed test_a.py test_source"];
+    check(&Project::new(&[("test_a.py", tests)])).ran("visible", &expected);
+}
+
+#[test]
 fn tests_behind_a_failure_that_stops_the_command_are_no_further_findings() {
     let tests = format!("{UNIT_TEST}\n    def test_two(self):\n        self.assertEqual(double(2), 4)\n");
     let project =
