@@ -12,7 +12,7 @@ use crate::judge::runs::TestId;
 use crate::project::Role;
 use crate::runner::{Package, Selection};
 use crate::sandbox::Network;
-use crate::syntax::{Source, Test};
+use crate::syntax::{Kind, Source, Test};
 
 /// A sign that more than one test in this many shows says little, and following it would cost much.
 const TESTS_FOR_EACH_WITH_A_SIGN: usize = 6;
@@ -73,7 +73,7 @@ fn likely_in_question(case: &Case) -> BTreeSet<TestId> {
     let (all, every_test) = (files(&|_| true), &|_: &Source, _: &Test| true);
     let signs = [
         tests_of(&|_, test| !test.markers.is_empty(), &all),
-        tests_of(&|source, test| mentions_skipping(&source.text[test.span.clone()]), &all),
+        tests_of(&may_skip_itself, &all),
         tests_of(&is_selectable, &all),
         tests_of(every_test, &files(&|source| FILE_CONDITIONS.iter().any(|words| source.text.contains(words)))),
         tests_of(every_test, &files(&|it| project.role(&it.path) == Role::Test && !project.collects(&it.path))),
@@ -85,9 +85,31 @@ fn likely_in_question(case: &Case) -> BTreeSet<TestId> {
     signs.into_iter().filter(|tests| tests.len() <= most).flatten().chain(computed).chain(deselected).collect()
 }
 
+/// Strings and comments do not count: a title such as "Skips blank lines" would cost a start of the runner.
+fn may_skip_itself(source: &Source, test: &Test) -> bool {
+    let names = source.root.walk().filter(|node| matches!(node.kind, Kind::Name | Kind::Member));
+    let mut own = names.filter(|node| test.span.contains(&node.span.start));
+    mentions_skipping(&source.text[test.span.clone()]) && own.any(|name| mentions_skipping(&format!("{}(", name.text)))
+}
+
 fn rows(counts: &Counts, source: &Source, test: &Test) -> Rows {
     match test.fixed_name {
         true => counts.get(&TestId::declared(&source.path, test)).unwrap_or_default(),
         false => counts.computed(source),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_tests_own_code_is_a_sign_that_it_skips() {
+        let text = "it('Skips blank lines', () => { /* no skip() here */ read('xfail'); });
+            it('asks first', (context) => { context.skip(isOffline); });
+            it('has a helper', () => { maybeSkip(); });";
+        let source = Source::parse("a.test.js".as_ref(), text.as_bytes()).unwrap();
+        let signs = Vec::from_iter(source.tests().iter().map(|test| may_skip_itself(&source, test)));
+        assert_eq!(signs, [false, true, true]);
     }
 }
