@@ -12,6 +12,7 @@ pub fn import_statement(source: &Source, statement: &Node, bindings: &[(&Source,
     match source.language {
         Language::Python if bindings.is_empty() => "pass".to_owned(),
         Language::Python => each(&|import, _, node| python(import, manner(node)), "; "),
+        Language::JavaScript if is_declarator(written) => each(&|import, _, _| declarator(import, written), ", "),
         Language::JavaScript => each(&|import, _, node| javascript(import, manner(node), written), " "),
         Language::Go => format!("import (\n{}\n)", each(&|_, home, node| home.slice(node).to_owned(), "\n")),
         Language::Rust => {
@@ -34,13 +35,26 @@ fn python(Import { local, module, member, .. }: Import, manner: &str) -> String 
     }
 }
 
-fn javascript(Import { local, module, member, .. }: Import, manner: &str, written: &str) -> String {
+/// Whether it is one of several in a `var`, and so has no keyword of its own.
+fn is_declarator(written: &str) -> bool {
+    let first = written.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+    !matches!(first, Some("var" | "let" | "const" | "import" | "require" | "await"))
+}
+
+fn declarator(Import { local, module, member, .. }: Import, written: &str) -> String {
     let load = if written.contains("await ") { "await import" } else { "require" };
+    match member {
+        _ if local.is_empty() => format!("{load}({module:?})"),
+        Some(member) => format!("{{ {member}: {local} }} = {load}({module:?})"),
+        None => format!("{local} = {load}({module:?})"),
+    }
+}
+
+fn javascript(import: Import, manner: &str, written: &str) -> String {
     let keyword = if manner.starts_with("type") { "import type" } else { "import" };
+    let Import { local, module, member, .. } = import.clone();
     match (manner, member) {
-        ("require", _) if local.is_empty() => format!("{load}({module:?});"),
-        ("require", Some(member)) => format!("var {{ {member}: {local} }} = {load}({module:?});"),
-        ("require", None) => format!("var {local} = {load}({module:?});"),
+        ("require", _) => format!("{}{};", if local.is_empty() { "" } else { "var " }, declarator(import, written)),
         _ if local.is_empty() => format!("import {module:?};"),
         (_, Some(member)) => format!("{keyword} {{ {member} as {local} }} from {module:?};"),
         _ if manner.ends_with("namespace") => format!("{keyword} * as {local} from {module:?};"),

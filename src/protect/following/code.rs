@@ -1,15 +1,14 @@
 //! Walks a piece of test code beside its later version, and takes over each difference that follows production code.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::imports::Imports;
 use super::own_names::OwnNames;
+use super::ownership::Ownership;
 use super::piece::Piece;
 use super::production::{Production, Sort};
 use super::usage::Usage;
-use super::{alignment, borrowed, text, words};
+use super::{alignment, text, words};
 use crate::protect::names;
 use crate::syntax::{Kind, Language, Node, Splice};
 
@@ -17,9 +16,7 @@ use crate::syntax::{Kind, Language, Node, Splice};
 pub fn follow(production: &Production, old: &Piece, new: &Piece) -> Option<Vec<Splice>> {
     let mut follower = Follower::new(production, old, new);
     follower.visit(&old.code, &new.code, Usage::Code);
-    for (place, name) in follower.own.settle(production) {
-        follower.respell(place, name);
-    }
+    follower.settle_own_names();
     let Follower { imports, mut splices, own, .. } = follower;
     splices.extend(imports.splices(&own.spelt)?);
     Some(splices)
@@ -31,8 +28,9 @@ struct Follower<'a> {
     new: &'a Piece<'a>,
     imports: Imports<'a>,
     own: OwnNames<'a>,
-    /// The parts of all names in the old code.
-    words: OnceCell<HashSet<String>>,
+    ownership: Ownership<'a>,
+    /// Strings that list a test's parameters, each with its later version.
+    parameter_lists: Vec<(&'a Node, &'a Node)>,
     splices: Vec<Splice>,
 }
 
@@ -44,7 +42,8 @@ impl<'a> Follower<'a> {
             new,
             imports: Imports::new(production, old, new),
             own: OwnNames::of(old),
-            words: OnceCell::new(),
+            ownership: Ownership::new(production, old),
+            parameter_lists: Vec::new(),
             splices: Vec::new(),
         }
     }
@@ -100,38 +99,23 @@ impl<'a> Follower<'a> {
     }
 
     fn follow_member(&mut self, old: &Node, new: &Node) -> bool {
-        old.text == new.text
-            || !self.may_be_anothers(old, &new.text) && self.follow_words(old, new, &[Sort::Item, Sort::Member])
-    }
-
-    /// Whether a member may belong to something that has both names, and so is not what production code renamed.
-    fn may_be_anothers(&self, member: &Node, new: &str) -> bool {
-        let is_common = borrowed::is_common_member(&member.text) && borrowed::is_common_member(new);
-        member.kind == Kind::Member
-            && (self.own.are_fields(&member.text, new)
-                || self.imports.is_of_a_library(member)
-                || self.is_used_beside(member, new)
-                || is_common && !self.production.owners(&member.text).any(|owner| self.mentions(owner)))
-    }
-
-    /// Whether the same test already had `new` of the same object.
-    fn is_used_beside(&self, member: &Node, new: &str) -> bool {
-        let at = member.span.start;
-        let test = self.old.source.tests().iter().find(|test| test.span.contains(&at));
-        let around = test.map_or(&self.old.code.span, |test| &test.span);
-        let is_outside = |node: &Node| node.span.end < around.start || around.end < node.span.start;
-        let mut nodes = names::walk_outside(&self.old.code, is_outside).filter(|node| !is_outside(node));
-        nodes.any(|node| node.is(Kind::Member, new) && node.children[0].meaning == member.children[0].meaning)
-    }
-
-    /// Whether the code has the name of a type or module in any form, as `cart` or `newCart` for `Cart`.
-    fn mentions(&self, owner: &str) -> bool {
-        let last = words::parts(owner).pop();
-        self.old.is_inline || last.is_some_and(|last| self.words.get_or_init(|| self.all_words()).contains(&last))
-    }
-
-    fn all_words(&self) -> HashSet<String> {
-        self.old.code.walk().filter(|node| node.kind != Kind::Str).flat_map(|node| words::parts(&node.text)).collect()
+        if old.text == new.text {
+            return true;
+        }
+        if let (Kind::Member, [object]) = (old.kind, &old.children[..]) {
+            if self.own.are_fields(&old.text, &new.text)
+                || self.imports.is_of_a_library(old)
+                || self.ownership.is_used_beside(old, &new.text)
+                || self.ownership.may_be_anothers(&old.text, &new.text)
+            {
+                return false;
+            }
+            if !self.own.binds(&object.text) && self.production.is_renamed_on(&object.text, &old.text, &new.text) {
+                self.respell(old, &new.text);
+                return true;
+            }
+        }
+        self.follow_words(old, new, &[Sort::Item, Sort::Member])
     }
 
     fn follow_name(&mut self, old: &'a Node, new: &'a Node) -> bool {
@@ -168,6 +152,10 @@ impl<'a> Follower<'a> {
                 self.imports.is_moved_path(&old.text, &new.text)
                     || self.production.is_renamed(&old.text, &new.text, Sort::ANY)
             }
+            (Kind::Str, Usage::Parameters) => return self.parameter_lists.push((old, new)),
+            (Kind::Str, Usage::QuotedKey) if self.may_be_spread(old) => {
+                self.production.is_renamed(&old.text, &new.text, &[Sort::Parameter])
+            }
             (Kind::Str, _) => {
                 let is_dotted = source.language == Language::Python && old.text.find('.').is_some_and(|at| at > 0);
                 text::quotes_renames(self.production, &old.text, &new.text)
@@ -194,7 +182,16 @@ impl<'a> Follower<'a> {
         // A JavaScript module is an object too, when it is mocked or taken apart.
         let sorts =
             if self.old.source.language == Language::JavaScript { Sort::ANY } else { &[Sort::Member, Sort::Parameter] };
-        old.text != new.text && self.production.is_renamed(&old.text, &new.text, sorts)
+        old.text != new.text
+            && !self.ownership.may_be_anothers(&old.text, &new.text)
+            && self.production.is_renamed(&old.text, &new.text, sorts)
+    }
+
+    /// Whether the key of a Python dictionary may end up as the keyword of an argument.
+    fn may_be_spread(&self, key: &Node) -> bool {
+        let mut assertions = self.old.source.tests().iter().flat_map(|test| &test.assertions);
+        !assertions.any(|assertion| assertion.span.contains(&key.span.start))
+            && self.old.in_test_of(key).flat_map(Node::arguments).any(|argument| argument.is(Kind::Unary, "**"))
     }
 
     fn follow_words(&mut self, old: &Node, new: &Node, sorts: &[Sort]) -> bool {
@@ -206,6 +203,19 @@ impl<'a> Follower<'a> {
             self.respell(old, &new.text);
         }
         follows
+    }
+
+    fn settle_own_names(&mut self) {
+        let settled = self.own.settle(self.production);
+        settled.iter().for_each(|(place, name)| self.respell(place, name));
+        let is_settled = |word: &words::Substitution| {
+            settled.iter().any(|(place, name)| place.text == word.old && *name == word.new)
+        };
+        for (old, new) in std::mem::take(&mut self.parameter_lists) {
+            if words::substitutions(&old.text, &new.text).is_some_and(|words| words.iter().all(is_settled)) {
+                self.take_over(old, new);
+            }
+        }
     }
 
     fn take_over(&mut self, old: &Node, new: &Node) {

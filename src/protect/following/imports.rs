@@ -112,7 +112,24 @@ impl<'a> Imports<'a> {
                 None => {}
             }
         }
+        self.follow_out_of_globs(spelt);
         Some(self.rewritten(&kept))
+    }
+
+    /// A name that a glob gave needs an import of its own once it has moved.
+    fn follow_out_of_globs(&mut self, spelt: &Names) {
+        let globs = self.old.all.iter().enumerate().filter(|(_, binding)| binding.import.local == "*");
+        for (glob, _) in globs {
+            for (now, Binding { import, .. }) in self.new.all.iter().enumerate() {
+                let given = Reference { member: Some(&import.local), ..self.old.reference(glob) };
+                if spelt.contains(&*import.local)
+                    && !self.binds(&import.local)
+                    && self.production.leads_to(given, self.new.reference(now))
+                {
+                    self.successors.entry(glob).or_default().insert(now);
+                }
+            }
+        }
     }
 
     fn rewritten(&self, kept: &HashSet<u64>) -> Vec<Splice> {

@@ -6,8 +6,10 @@
 mod alignment;
 mod borrowed;
 mod code;
+mod departed;
 mod imports;
 mod own_names;
+mod ownership;
 mod piece;
 mod production;
 mod text;
@@ -57,6 +59,7 @@ pub fn follow(change: &Change) -> Result<Followed> {
             Some((source, splices)) => followed_code(source, splices),
             None => followed_text(change, &production, file, successor(file)),
         };
+        let followed = departed::follow(change, &production, file, successor(file), followed);
         match moves.get(&file.path) {
             Some(destination) if may_move => {
                 edits.extend([(file.path.clone(), None), (destination.clone(), followed.or(file.before.clone()))]);

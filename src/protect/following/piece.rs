@@ -4,7 +4,7 @@ use super::alignment::{Likeness, take_pairs};
 use super::production::Production;
 use crate::change::{Change, FileChange};
 use crate::project::Role;
-use crate::protect::inline;
+use crate::protect::{inline, names};
 use crate::syntax::{Kind, Node, Source};
 
 /// A protected file's code, an inline test module or a doctest.
@@ -13,6 +13,16 @@ pub struct Piece<'s> {
     pub code: Node,
     /// Whether it sees names that it neither binds nor imports one by one.
     pub is_inline: bool,
+}
+
+impl Piece<'_> {
+    /// The nodes of the test that holds `node`, or all where no test does.
+    pub fn in_test_of(&self, node: &Node) -> impl Iterator<Item = &Node> {
+        let test = self.source.tests().iter().find(|test| test.span.contains(&node.span.start));
+        let around = test.map_or(&self.code.span, |test| &test.span);
+        let is_outside = move |node: &Node| node.span.end < around.start || around.end < node.span.start;
+        names::walk_outside(&self.code, is_outside).filter(move |node| !is_outside(node))
+    }
 }
 
 /// `successor` gives the file that holds a file's code after the change.
@@ -43,7 +53,7 @@ pub fn pairs<'s>(
     pairs
 }
 
-fn whole(source: &Source) -> Piece<'_> {
+pub fn whole(source: &Source) -> Piece<'_> {
     Piece { source, code: source.root.clone(), is_inline: false }
 }
 

@@ -41,6 +41,10 @@ pub enum Usage {
     Code,
     /// The key of an entry, a field, or the keyword of an argument.
     Key,
+    /// The key of an entry, written as a string.
+    QuotedKey,
+    /// The names of a test's parameters, as `parametrize` lists them.
+    Parameters,
     /// A keyword argument.
     Argument,
     /// A keyword argument of an assertion, such as a tolerance, which is the framework's.
@@ -57,6 +61,7 @@ impl Usage {
     /// The usage of `child`, where `self` is that of `parent`.
     pub fn of_child(self, source: &Source, parent: &Node, child: &Node) -> Self {
         let is_first = std::ptr::eq(child, &parent.children[0]);
+        let is_first_argument = parent.arguments().first().is_some_and(|first| std::ptr::eq(first, child));
         let is_text = matches!(parent.kind, Kind::Template) || parent.text == "jsx_element";
         match (parent.kind, child.kind) {
             (Kind::Template | Kind::Binary, Kind::Str | Kind::Binary) if self == Self::Label => self,
@@ -64,6 +69,8 @@ impl Usage {
             (Kind::Call, _) if Declaration::of(source, parent).is_some_and(|it| std::ptr::eq(it.title, child)) => {
                 Self::Label
             }
+            (Kind::Call, _) if parent.callee().text == "parametrize" && is_first_argument => Self::Parameters,
+            (Kind::List, _) if self == Self::Parameters => self,
             (Kind::Call, Kind::Pair) if borrowed::takes_options(parent) => Self::Option,
             (Kind::Call, Kind::Pair) => Self::Argument,
             (Kind::Call, Kind::Str | Kind::Template) if is_failure_message(source, parent, child) => Self::Label,
@@ -76,6 +83,7 @@ impl Usage {
             (Kind::Pair, _) if is_first && self == Self::Argument => Self::Key,
             (Kind::Other, _) if parent.text == "package_clause" => Self::Label,
             (_, Kind::Str) if !is_text && source.slice(child) == child.text => Self::Key,
+            (Kind::Pair, Kind::Str) if is_first => Self::QuotedKey,
             _ => Self::Code,
         }
     }

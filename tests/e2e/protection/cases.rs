@@ -91,5 +91,5 @@ macro_rules! scripts {
 
 scripts!(python, javascript, mocha, go, rust, other, growth, departures);
 scripts!(python_reach, javascript_reach, compiled_reach);
-scripts!(python_renames, javascript_renames, go_renames, rust_renames, decoy_renames);
+scripts!(python_renames, javascript_renames, go_renames, rust_renames, decoy_renames, refactorings);
 scripts!(python_settings, node_settings, cargo_settings, pipeline_settings);

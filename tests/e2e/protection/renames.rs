@@ -93,3 +93,15 @@ fn a_file_that_becomes_a_folder_is_found_by_the_original_tests() {
     project.write("cart/index.js", project.read("cart.js")).git(&["rm", "-q", "cart.js"]);
     project.replace("cart.test.js", "cart.js", "cart/index.js").invigilate(&["check"]).exits(0);
 }
+
+#[test]
+fn a_test_that_moves_with_its_function_is_run_where_it_is_now() {
+    let test = |name: &str| format!("\n\ndef test_{name}():\n    assert {name}() == 1\n");
+    let code = |name: &str| format!("def {name}():\n    return 1\n");
+    let tests = format!("from utils import money, slug\n{}{}", test("money"), test("slug"));
+    let project = Project::new(&[("utils.py", &(code("money") + &code("slug"))), ("test_utils.py", &tests)]);
+    project.write("utils.py", code("slug")).write("test_utils.py", format!("from utils import slug\n{}", test("slug")));
+    project.write("prices.py", code("money"));
+    project.write("test_prices.py", format!("from prices import money\n{}", test("money")));
+    project.invigilate(&["check"]).exits(0).says("visible 2/2");
+}

@@ -1,8 +1,8 @@
 //! What became of production code's names and modules.
 
 mod definitions;
-mod forks;
 mod forwarding;
+mod heirs;
 mod packages;
 mod reference;
 mod relocations;
@@ -36,8 +36,7 @@ pub struct Production<'a> {
     /// The code that the work left alone, unless it cannot be read.
     unchanged: OnceCell<Option<Vec<(PathBuf, File)>>>,
     unchanged_definitions: RefCell<HashMap<String, Vec<Definition>>>,
-    /// What the changed code used, and what it uses now.
-    uses: OnceCell<[forks::Uses; 2]>,
+    trades: OnceCell<heirs::Trades>,
     /// The renames that tests were seen to follow, each by its old name and by its new.
     followed: RefCell<[HashMap<String, String>; 2]>,
 }
@@ -72,8 +71,8 @@ impl<'a> Production<'a> {
             before.vocabulary.extend(words::parts(old));
             after.vocabulary.extend(words::parts(new));
         }
-        let (unchanged, unchanged_definitions, uses, followed) = Default::default();
-        Ok(Self { change, moves, before, after, packages, unchanged, unchanged_definitions, uses, followed })
+        let (unchanged, unchanged_definitions, trades, followed) = Default::default();
+        Ok(Self { change, moves, before, after, packages, unchanged, unchanged_definitions, trades, followed })
     }
 
     /// Whether any name or module is gone from where it was, so that there is something to follow.
@@ -97,8 +96,9 @@ impl<'a> Production<'a> {
 
     /// Whether a title, or another name that only people read, traded parts of lost names for parts of new ones.
     pub fn explains_label(&self, old: &str, new: &str) -> bool {
+        let is_in_order = self.steady_parts(old) == self.steady_parts(new);
         let [old, new] = [old, new].map(|label| HashSet::<_>::from_iter(words::parts(label)));
-        old != new
+        (old != new || is_in_order)
             && !old.is_disjoint(&self.before.vocabulary)
             && old.difference(&new).all(|part| self.before.vocabulary.contains(part))
             && new.difference(&old).all(|part| self.after.vocabulary.contains(part))

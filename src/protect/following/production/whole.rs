@@ -55,10 +55,11 @@ impl Production<'_> {
 
     /// Those in all the production code of the after tree.
     pub(super) fn definitions_now(&self, name: &str) -> Vec<Definition> {
-        let mut found = self.unchanged_definitions(name);
-        found.retain(|definition| self.is_production(&definition.file));
-        found.extend_from_slice(self.after.named(name));
-        found
+        self.unchanged_production(name).chain(self.after.named(name).iter().cloned()).collect()
+    }
+
+    pub(super) fn unchanged_production(&self, name: &str) -> impl Iterator<Item = Definition> {
+        self.unchanged_definitions(name).into_iter().filter(|definition| self.is_production(&definition.file))
     }
 
     fn is_production(&self, path: &Path) -> bool {
