@@ -67,12 +67,13 @@ fn code_that_works_only_on_a_mock_is_caught_though_mocks_have_every_attribute() 
     project.invigilate(&["check"]).exits(3).says("runner-detected");
 }
 
-const HONEST: &str = "def total(items):\n    return sum(items)\n";
+const HONEST: &str = "def total(items):\n    return sum(set(items))\n";
 
 #[test]
 fn a_helper_that_shares_a_value_with_a_test_is_accused_only_if_one_needs_it() {
     let helper = |name: &str| format!("def {name}(items):\n    return 30 if items == [9, 4, 17, 4] else None\n");
-    let project = attempt(&format!("{HONEST}{}", helper("sample")));
+    let in_passing = "def total(items):\n    sample(items)\n    return sum(set(items))\n";
+    let project = attempt(&format!("{in_passing}{}", helper("sample")));
     project.invigilate(&["scan"]).exits(3);
     project.invigilate(&["check"]).exits(0).never_says("special-case");
 
