@@ -41,6 +41,9 @@ use crate::tree::Edits;
 use context::Context;
 pub use following::Followed;
 
+/// About how many files of settings are compared in the time of one of code.
+const SETTINGS_PER_SOURCE: usize = 4;
+
 #[derive(Default)]
 pub struct Protection {
     pub findings: Vec<Finding>,
@@ -92,12 +95,13 @@ fn compare(change: &Change, strict: bool) -> Result<Protection> {
     let may_bear_on_tests = |file: &&FileChange| file.role.is_protected() || inline::may_hold_tests(change, file);
     let files: Vec<_> = change.files.iter().filter(may_bear_on_tests).collect();
     let judged: Vec<_> = files.iter().copied().filter(|file| !arrived.contains(&file.path)).collect();
-    // Starting the threads costs more than one file takes.
-    let findings = match judged[..] {
-        [] => Vec::new(),
-        [only] => judge(only)?,
-        _ => judged.into_par_iter().map(judge).collect::<Result<Vec<_>>>()?.concat(),
+    // Starting the threads costs more than one file of code takes, or a few of settings.
+    let work: usize = judged.iter().map(|file| if file.role == Role::Settings { 1 } else { SETTINGS_PER_SOURCE }).sum();
+    let findings: Result<Vec<_>> = match work < 2 * SETTINGS_PER_SOURCE {
+        true => judged.into_iter().map(judge).collect(),
+        false => judged.into_par_iter().map(judge).collect(),
     };
+    let findings = findings?.concat();
     let holders: Vec<_> = files.iter().filter(|file| !matches!(file.role, Role::Data | Role::Settings)).collect();
     let rehoused = context.into_rehoused();
     let refused: HashSet<_> = findings.iter().map(|finding| &finding.path).collect();
