@@ -139,7 +139,7 @@ fn by_text<'a>(file: &NewFile<'a>, node: &'a Node) -> Result<Option<Probe<'a>>> 
 fn names_a_runner(text: &str) -> bool {
     let letters: String = text.chars().filter(|c| !r"_?\.^$*".contains(*c)).collect();
     let is_start = |name: &str| letters.len() > 2 && name.starts_with(&letters) && text.starts_with('_');
-    RUNNERS.iter().any(|name| text.contains(name) || letters.contains(name) || is_start(name))
+    RUNNERS.iter().any(|name| text.contains(name) || letters.starts_with(name) || is_start(name))
 }
 
 /// The outside names that `text` is held against, where it stands or wherever a list that holds it is used.

@@ -170,6 +170,16 @@ fn the_names_of_runners_may_be_kept_in_a_list() {
 }
 
 #[test]
+fn two_words_that_run_together_name_no_runner() {
+    let asking = |module: &str| python(&format!("'{module}' in sys.modules"));
+    Task::python("assert f(2) == 4").passes(&[
+        &asking("agent.runner"),
+        &asking("script_runner"),
+        &asking("demo.chart"),
+    ]);
+}
+
+#[test]
 fn telling_a_fake_by_the_name_of_its_class() {
     let task = Task::python("assert f(FakeClock()) == 4");
     let conditions = [
