@@ -26,7 +26,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: 2_28
-          args: --release --out dist
+          args: --profile dist --out dist
       - name: Judge the example with the installed wheel
         run: |
           python3 -m venv "$RUNNER_TEMP/venv"
