@@ -16,6 +16,11 @@ impl Production<'_> {
     /// Whether the code more often gave the place of `old` to a neighbour of `new`, or to `new` that of a neighbour of
     /// `old`. That is so where two renames are crossed, two names merged, or a definition split in two.
     pub(super) fn has_other_heir(&self, old: &str, new: &str) -> bool {
+        let mut known = self.other_heirs.borrow_mut();
+        *known.entry((old.to_owned(), new.to_owned())).or_insert_with(|| self.finds_other_heir(old, new))
+    }
+
+    fn finds_other_heir(&self, old: &str, new: &str) -> bool {
         let trades = self.trades.get_or_init(|| self.count_trades());
         let own = trades.get(&(old.to_owned(), new.to_owned())).copied().unwrap_or(0);
         let mut likelier = trades.iter().filter(|(_, count)| **count > own);

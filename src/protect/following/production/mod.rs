@@ -37,6 +37,8 @@ pub struct Production<'a> {
     unchanged: OnceCell<Option<Vec<(PathBuf, File)>>>,
     unchanged_definitions: RefCell<HashMap<String, Vec<Definition>>>,
     trades: OnceCell<heirs::Trades>,
+    /// Every use of a name asks, and the answer takes a walk of the changed code.
+    other_heirs: RefCell<HashMap<(String, String), bool>>,
     /// The renames that tests were seen to follow, each by its old name and by its new.
     followed: RefCell<[HashMap<String, String>; 2]>,
 }
@@ -71,8 +73,19 @@ impl<'a> Production<'a> {
             before.vocabulary.extend(words::parts(old));
             after.vocabulary.extend(words::parts(new));
         }
-        let (unchanged, unchanged_definitions, trades, followed) = Default::default();
-        Ok(Self { change, moves, before, after, packages, unchanged, unchanged_definitions, trades, followed })
+        let (unchanged, unchanged_definitions, trades, other_heirs, followed) = Default::default();
+        Ok(Self {
+            change,
+            moves,
+            before,
+            after,
+            packages,
+            unchanged,
+            unchanged_definitions,
+            trades,
+            other_heirs,
+            followed,
+        })
     }
 
     /// Whether any name or module is gone from where it was, so that there is something to follow.
